@@ -1,0 +1,1 @@
+"""What follows from responses or from a fit, one method to a file."""

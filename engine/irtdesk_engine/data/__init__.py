@@ -1,0 +1,1 @@
+"""Responses, and how a file becomes them."""

@@ -1,0 +1,219 @@
+"""Who gave which answer to which item."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Finding, listing
+from irtdesk_engine.limits import check_limit
+
+MISSING = -1
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    """Unique in its data set, and the item's identity everywhere."""
+    labels: tuple[str, ...]
+    """The item's scale from low to high, used or not. A score is a position in it."""
+    options: tuple[str, ...] = ()
+    """For a keyed item, what could be chosen."""
+    key: tuple[str, ...] = ()
+    """The options that count as right."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses:
+    """Answers, listed person by person. Person p owns answers `starts[p]:starts[p + 1]`, in item order.
+
+    A missing answer is not listed. Repeated attempts are neighbours, in the order in which they were made.
+    """
+
+    items: tuple[Item, ...]
+    starts: Ints
+    item: Ints
+    """For each answer, its position in `items` (int16)."""
+    score: Ints
+    """For each answer, its position in the item's labels (int8)."""
+    option: Ints | None = None
+    """For each answer to a keyed test, its position in the item's options, or MISSING if omitted (int8)."""
+    rater: pd.Categorical | None = None
+    """For each answer, who graded it."""
+    person_ids: Sequence[str] | None = None
+    """As typed. None when the file has none."""
+    background: pd.DataFrame | None = None
+    """The columns that are not items, one row per person, for labelling and grouping."""
+    weights: Floats | None = None
+    """Sampling weights with mean 1."""
+    findings: tuple[Finding, ...] = ()
+    """What was odd in the file."""
+
+    def __post_init__(self) -> None:
+        check_limit("people", self.n_persons)
+        check_limit("items", self.n_items)
+        check_limit("answers", self.score.size)
+        check_limit("categories in one item", int(self.n_categories.max(initial=0)))
+
+    def __repr__(self) -> str:
+        return f"<Responses: {self.n_persons:,} people, {self.n_items:,} items, {self.score.size:,} answers>"
+
+    @classmethod
+    def from_matrix(cls, scores: Ints, items: Sequence[Item], option: Ints | None = None, **rest: Any) -> Self:
+        """From people × items positions in each item's labels, with MISSING for no answer."""
+        persons, width = scores.shape
+        scores = np.ascontiguousarray(scores, np.int8)
+        columns = np.arange(width, dtype=np.int16)
+        if scores.min(initial=0) >= 0:
+            starts = np.arange(persons + 1, dtype=np.int64) * width
+            chosen = None if option is None else np.ascontiguousarray(option, np.int8).ravel()
+            return cls(tuple(items), starts, np.tile(columns, persons), scores.ravel(), chosen, **rest)
+        given = scores >= 0
+        starts = _starts(given.sum(axis=1, dtype=np.int16))
+        chosen = None if option is None else option[given].astype(np.int8)
+        return cls(tuple(items), starts, np.broadcast_to(columns, given.shape)[given], scores[given], chosen, **rest)
+
+    @classmethod
+    def from_answers(
+        cls,
+        person: Ints,
+        item: Ints,
+        score: Ints,
+        items: Sequence[Item],
+        n_persons: int,
+        option: Ints | None = None,
+        rater: pd.Categorical | None = None,
+        **rest: Any,
+    ) -> Self:
+        """From one entry per attempt, in any order. Entries whose score is MISSING are left out."""
+        given = np.flatnonzero(score >= 0)
+        order = given[np.argsort(person[given].astype(np.int64) * len(items) + item[given], kind="stable")]
+        return cls(
+            tuple(items),
+            _starts(np.bincount(person[given], minlength=n_persons)),
+            item[order].astype(np.int16),
+            score[order].astype(np.int8),
+            None if option is None else option[order].astype(np.int8),
+            None if rater is None else rater[order],
+            **rest,
+        )
+
+    @property
+    def n_persons(self) -> int:
+        return self.starts.size - 1
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(item.name for item in self.items)
+
+    @cached_property
+    def n_categories(self) -> Ints:
+        return np.array([len(item.labels) for item in self.items], np.int64)
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        """Each person's ID, or their row number from 1."""
+        return [str(row + 1) for row in range(self.n_persons)] if self.person_ids is None else self.person_ids
+
+    @cached_property
+    def answered(self) -> Ints:
+        """How many answers each person gave."""
+        return np.diff(self.starts)
+
+    @property
+    def person(self) -> Ints:
+        """For each answer, who gave it."""
+        return np.repeat(np.arange(self.n_persons, dtype=np.int32), self.answered)
+
+    @cached_property
+    def is_repeat(self) -> Bools:
+        """For each answer, whether the person has attempted this item before."""
+        repeat = np.zeros(self.item.size + 1, bool)
+        np.equal(self.item[1:], self.item[:-1], out=repeat[1:-1])
+        repeat[self.starts] = False
+        return repeat[:-1]
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        return bool(self.is_repeat.any())
+
+    def per_person(self, values: np.ndarray) -> np.ndarray:
+        """Sum a value given for each answer over each person's answers."""
+        totals = np.zeros(self.n_persons, np.float64 if values.dtype.kind == "f" else np.int64)
+        rows = np.flatnonzero(self.answered)
+        totals[rows] = np.add.reduceat(values, self.starts[rows], dtype=totals.dtype)
+        return totals
+
+    def matrix(self, first: int = 0, stop: int | None = None) -> Ints:
+        """People × items scores of the people `first:stop`, with MISSING gaps. Of repeated attempts, the first."""
+        starts = self.starts[first : None if stop is None else stop + 1]
+        answers = slice(starts[0], starts[-1])
+        rows = np.repeat(np.arange(starts.size - 1, dtype=np.int32), np.diff(starts))
+        scores = np.full((starts.size - 1, self.n_items), MISSING, np.int8)
+        new = ~self.is_repeat[answers] if self.has_repeats else slice(None)
+        scores[rows[new], self.item[answers][new]] = self.score[answers][new]
+        return scores
+
+    def positions(self, names: Iterable[str]) -> list[int]:
+        position = {name: index for index, name in enumerate(self.names)}
+        names = [names] if isinstance(names, str) else list(names)
+        if unknown := [name for name in names if name not in position]:
+            raise InputError(f"There is no item called {listing(unknown)}. The items are {listing(self.names)}.")
+        return [position[name] for name in names]
+
+    def select(self, names: Iterable[str]) -> Self:
+        """Only these items, in their present order. Everyone keeps their row."""
+        keep = np.zeros(self.n_items, bool)
+        keep[self.positions(names)] = True
+        if keep.all():
+            return self
+        items = tuple(item for item, kept in zip(self.items, keep, strict=True) if kept)
+        left = {item.name for item in items}
+        chosen = self.keep_answers(keep[self.item])
+        return replace(
+            chosen,
+            items=items,
+            item=(np.cumsum(keep) - 1).astype(np.int16)[chosen.item],
+            findings=tuple(found for found in self.findings if not found.items or left.intersection(found.items)),
+        )
+
+    def without(self, names: Iterable[str]) -> Self:
+        dropped = set(self.positions(names))
+        return self.select(name for index, name in enumerate(self.names) if index not in dropped)
+
+    def keep_answers(self, keep: Bools) -> Self:
+        """Only these answers. Everyone keeps their row."""
+        return replace(
+            self,
+            starts=_starts(self.per_person(keep)),
+            item=self.item[keep],
+            score=self.score[keep],
+            option=None if self.option is None else self.option[keep],
+            rater=None if self.rater is None else self.rater[keep],
+        )
+
+    def keep_persons(self, keep: Bools) -> Self:
+        """Only these people. Those without an ID keep their row number as one."""
+        weights = None if self.weights is None else self.weights[keep] / self.weights[keep].mean()
+        return replace(
+            self.keep_answers(np.repeat(keep, self.answered)),
+            starts=_starts(self.answered[keep]),
+            person_ids=np.asarray(self.ids, object)[keep].tolist(),
+            background=None if self.background is None else self.background[keep].reset_index(drop=True),
+            weights=weights,
+        )
+
+
+def _starts(lengths: np.ndarray) -> Ints:
+    starts = np.zeros(lengths.size + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:], dtype=np.int64)
+    return starts

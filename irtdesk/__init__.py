@@ -1,0 +1,1 @@
+"""IRT Desk: the window and the command line."""

@@ -1,0 +1,1 @@
+"""The document: data and analyses. No Qt."""
