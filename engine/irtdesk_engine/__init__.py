@@ -1,1 +1,30 @@
-"""The statistics of IRT Desk."""
+"""The statistics of IRT Desk: `read` a file, `fit` a model, and ask the `Fit`."""
+
+from irtdesk_engine.analysis.scores import SCORE_METHODS
+from irtdesk_engine.data.reading import read
+from irtdesk_engine.data.responses import Item, Responses
+from irtdesk_engine.errors import Cancelled, InputError
+from irtdesk_engine.findings import Finding, Remedy
+from irtdesk_engine.fitting import fit
+from irtdesk_engine.models import MODELS, Model, suggest_model
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.warm_up import warm_up
+
+__all__ = [
+    "MODELS",
+    "SCORE_METHODS",
+    "Cancelled",
+    "Finding",
+    "Fit",
+    "InputError",
+    "Item",
+    "Model",
+    "Progress",
+    "Remedy",
+    "Responses",
+    "fit",
+    "read",
+    "suggest_model",
+    "warm_up",
+]

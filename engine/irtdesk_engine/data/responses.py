@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.data.tally import COUNT_BITS, list_answers, split_evenly, tally
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, listing
 from irtdesk_engine.limits import check_limit
@@ -66,17 +67,10 @@ class Responses:
     @classmethod
     def from_matrix(cls, scores: Ints, items: Sequence[Item], option: Ints | None = None, **rest: Any) -> Self:
         """From people × items positions in each item's labels, with MISSING for no answer."""
-        persons, width = scores.shape
-        scores = np.ascontiguousarray(scores, np.int8)
-        columns = np.arange(width, dtype=np.int16)
-        if scores.min(initial=0) >= 0:
-            starts = np.arange(persons + 1, dtype=np.int64) * width
-            chosen = None if option is None else np.ascontiguousarray(option, np.int8).ravel()
-            return cls(tuple(items), starts, np.tile(columns, persons), scores.ravel(), chosen, **rest)
-        given = scores >= 0
-        starts = _starts(given.sum(axis=1, dtype=np.int16))
-        chosen = None if option is None else option[given].astype(np.int8)
-        return cls(tuple(items), starts, np.broadcast_to(columns, given.shape)[given], scores[given], chosen, **rest)
+        chosen = None if option is None else option[scores >= 0].astype(np.int8)
+        responses = cls(tuple(items), *list_answers(np.require(scores, np.int8, "CW")), chosen, **rest)
+        vars(responses)["has_repeats"] = False
+        return responses
 
     @classmethod
     def from_answers(
@@ -129,12 +123,41 @@ class Responses:
         """How many answers each person gave."""
         return np.diff(self.starts)
 
+    @cached_property
+    def n_answering(self) -> int:
+        """How many people gave any answer."""
+        return int(np.count_nonzero(self.answered))
+
+    @cached_property
+    def person_runs(self) -> list[slice]:
+        return split_evenly(self.n_persons, self.score.size)
+
+    @cached_property
+    def fingerprints(self) -> Ints:
+        """[item, category]: equal where the same people gave the answer, and 0 where nobody did."""
+        shape = self.n_items, int(self.n_categories.max(initial=1))
+        return tally(self.starts, self.item, self.score, shape, self.person_runs)
+
+    @cached_property
+    def category_counts(self) -> Ints:
+        """[item, category], padded with zeros."""
+        return self.fingerprints & ((1 << COUNT_BITS) - 1)
+
+    @cached_property
+    def n_used(self) -> Ints:
+        """How many of each item's categories were used."""
+        return (self.category_counts > 0).sum(axis=1)
+
+    @property
+    def is_binary(self) -> bool:
+        return bool(self.n_used.max(initial=0) <= 2)
+
     @property
     def person(self) -> Ints:
         """For each answer, who gave it."""
         return np.repeat(np.arange(self.n_persons, dtype=np.int32), self.answered)
 
-    @cached_property
+    @property
     def is_repeat(self) -> Bools:
         """For each answer, whether the person has attempted this item before."""
         repeat = np.zeros(self.item.size + 1, bool)
@@ -159,8 +182,8 @@ class Responses:
         answers = slice(starts[0], starts[-1])
         rows = np.repeat(np.arange(starts.size - 1, dtype=np.int32), np.diff(starts))
         scores = np.full((starts.size - 1, self.n_items), MISSING, np.int8)
-        new = ~self.is_repeat[answers] if self.has_repeats else slice(None)
-        scores[rows[new], self.item[answers][new]] = self.score[answers][new]
+        order = slice(None, None, -1 if self.has_repeats else 1)  # of two values for a cell, the later one stays
+        scores[rows[order], self.item[answers][order]] = self.score[answers][order]
         return scores
 
     def positions(self, names: Iterable[str]) -> list[int]:

@@ -1,0 +1,71 @@
+"""Faults that show in the estimates themselves."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import Finding, Remedy, listing
+from irtdesk_engine.mml.estimate import Estimate
+from irtdesk_engine.mml.grid import GRID_TOLERANCE
+from irtdesk_engine.mml.parameters import Priors
+
+EXTREME_SLOPE = 6.0
+SOUND_SD = (0.1, 8.0)
+
+
+def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterator[Finding]:
+    slopes = found.calibration.slopes
+    if not found.converged:
+        yield Finding(
+            "not_converged",
+            "error",
+            f"The estimates were still moving after {found.cycles} cycles, so they cannot be trusted.",
+            why="The data say too little about some parameters. A simpler model or more people usually mends it.",
+        )
+    elif found.grid_error >= GRID_TOLERANCE:
+        yield Finding(
+            "coarse_grid",
+            "warning",
+            f"The log-likelihood is accurate only to about {found.grid_error:.2g}, even on the finest grid.",
+            why="Some people's answers fix their ability so exactly that the integral over ability is hard.",
+        )
+    if (steep := np.abs(slopes) > EXTREME_SLOPE).any():
+        yield _extreme_slopes(tuple(compress(fitted.names, steep)), float(np.abs(slopes).max()), priors)
+    if (falling := slopes < 0).any() and found.calibration.blocks[0].family.ordered:
+        names = tuple(compress(fitted.names, falling))
+        yield Finding(
+            "negative_slope",
+            "warning",
+            f"On {listing(names)}, people who do well on the other items score lower: "
+            f"{'the slope is' if len(names) == 1 else 'the slopes are'} negative.",
+            names,
+            (Remedy("drop", "Drop", names),),
+            why="The item may be worded in reverse, have the wrong key, or measure something else. "
+            "A slope close to 0 means that it is unrelated to the others.",
+        )
+    if not SOUND_SD[0] < (sd := found.calibration.latent_sd) < SOUND_SD[1]:
+        pattern = "show no common ability" if sd < 1 else "are almost perfectly ordered by difficulty"
+        yield Finding(
+            "extreme_latent_sd",
+            "warning",
+            f"The SD of ability runs towards {'zero' if sd < 1 else 'infinity'} ({sd:.2g}): the answers {pattern}.",
+            why="This model takes its unit from the spread of ability, so the size of its scores means little here.",
+        )
+
+
+def _extreme_slopes(names: tuple[str, ...], steepest: float, priors: Priors) -> Finding:
+    slopes = f"a slope of {steepest:.0f}" if len(names) == 1 else f"slopes of up to {steepest:.0f}"
+    tame = () if priors == "slopes" else (Remedy("priors", "Tame slopes", names, "slopes"),)
+    return Finding(
+        "extreme_slope",
+        "warning",
+        f"{listing(names)} {'has' if len(names) == 1 else 'have'} {slopes}, where 0.5 to 3 is usual, "
+        f"and so {'dominates' if len(names) == 1 else 'dominate'} the scores.",
+        names,
+        (Remedy("drop", "Drop", names), *tame),
+        why="A slope runs away when items repeat each other, so that people get all of them right or none, or "
+        "when there are too few people. The model then treats them as a perfect test of one point on the scale, "
+        "and overstates precision there. Slopes are held to about 30.",
+    )

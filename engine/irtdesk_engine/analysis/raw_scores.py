@@ -1,0 +1,25 @@
+"""Plain sums of scores."""
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.data.responses import Responses
+
+
+def raw_scores(responses: Responses) -> pd.DataFrame:
+    """Each person's `raw` sum from 0, the most `possible` on what they `answered`, and the `share` of that."""
+    possible = responses.per_person((responses.n_categories - 1).astype(np.int8)[responses.item])
+    raw = np.where(responses.answered > 0, responses.per_person(responses.score), np.nan)
+    share = raw / np.where(possible > 0, possible, np.nan)
+    return pd.DataFrame({"raw": raw, "possible": possible, "answered": responses.answered, "share": share})
+
+
+def standardised(values: Floats, reference_mask: Bools | None = None) -> Floats:
+    """(value − mean)/SD, by the mean and SD of the reference people, or of everyone. NaN if they do not vary."""
+    values = np.asarray(values, np.float64)
+    reference = values if reference_mask is None else values[reference_mask]
+    reference = reference[~np.isnan(reference)]
+    if reference.size < 2 or not np.ptp(reference):
+        return np.full(values.shape, np.nan)
+    return (values - reference.mean()) / reference.std(ddof=1)

@@ -1,0 +1,79 @@
+"""From responses to a fit."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, check_estimate
+from irtdesk_engine.analysis.screening import screen
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.data.tables import as_responses
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import listing, most_serious_first
+from irtdesk_engine.mml.estimate import estimate
+from irtdesk_engine.mml.parameters import Parameters, Priors
+from irtdesk_engine.mml.phrases import pack
+from irtdesk_engine.mml.posterior import Posterior
+from irtdesk_engine.models import Model, model_named, suggest_model
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.models.prepare import prepare
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+
+def fit(
+    responses: Any,
+    model: str | None = None,
+    *,
+    priors: Priors = "default",
+    start: Fit | None = None,
+    progress: Progress = SILENT,
+) -> Fit:
+    """Fit a model by marginal maximum likelihood.
+
+    `responses` is what `read` returns, or a DataFrame or array of scores with NaN for no answer.
+    `model` is a key of `MODELS`; the default is the 2PL for binary items, and otherwise the GRM.
+    `start` is an earlier fit whose estimates may save some cycles.
+    """
+    if priors not in get_args(Priors):
+        raise InputError(f"There are no priors called {priors!r}. The choices are {listing(get_args(Priors))}.")
+    responses = as_responses(responses)
+    chosen = model_named(model or suggest_model(responses))
+    fitted = prepare(responses, chosen)
+    calibration = _starting_values(fitted, chosen, start)
+    chunks = pack(fitted, calibration.first_row)
+    parameters = Parameters(calibration, priors, fitted.n_answering)
+    found = estimate(fitted, chunks, parameters, progress)
+    if np.sign(found.calibration.slopes).sum() < 0:  # θ and −θ fit alike: let most items rise with it
+        mirrored = (block.x - 2 * block.family.stretch(block.x) for block in found.calibration.blocks)
+        parameters = Parameters(found.calibration.with_parameters(mirrored), priors, fitted.n_answering)
+        found = estimate(fitted, chunks, parameters, progress)
+    findings = (*responses.findings, *screen(responses, chosen.shares_scale), *check_estimate(fitted, found, priors))
+    result = Fit(
+        responses,
+        fitted,
+        chosen,
+        priors,
+        found.calibration,
+        found.grid,
+        found.loglik,
+        parameters.size,
+        found.converged,
+        found.cycles,
+        most_serious_first(findings),
+    )
+    result.once("posterior", lambda: Posterior(chunks, found.calibration, found.grid))
+    return result
+
+
+def _starting_values(fitted: Responses, model: Model, start: Fit | None) -> Calibration:
+    rough = Calibration.rough(model, fitted.n_categories, fitted.category_counts)
+    # After a runaway slope, the other estimates too are a poor guide to the test without it.
+    if start is None or start.model != model or np.abs(start.calibration.slopes).max() > EXTREME_SLOPE:
+        return rough
+    earlier = start.calibration.in_item_order(block.x for block in start.calibration.blocks)
+    known = dict(zip(start.fitted.items, earlier, strict=True))
+    if not all(item in known for item in fitted.items):
+        return rough
+    parameters = (np.array([known[fitted.items[item]] for item in block.items]) for block in rough.blocks)
+    return rough.with_parameters(parameters, start.latent_sd)

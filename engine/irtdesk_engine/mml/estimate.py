@@ -1,0 +1,142 @@
+"""Climb to the mode of the marginal likelihood, then confirm the grid."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.mml.e_step import EStep
+from irtdesk_engine.mml.grid import GRID_TOLERANCE, MOST_NODES, Grid, choose_grid, steepest
+from irtdesk_engine.mml.m_step import Point
+from irtdesk_engine.mml.parameters import Parameters
+from irtdesk_engine.mml.phrases import Chunk
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import Progress
+
+MOST_CYCLES = 1000
+_MEMORY = 12
+
+Secant = tuple[Floats, Floats, float]
+"""A step, the fall in the gradient along it, and their product."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    calibration: Calibration
+    loglik: float
+    converged: bool
+    cycles: int
+    grid: Grid
+    grid_error: float
+    """How far a finer grid moved the log-likelihood."""
+
+
+def estimate(responses: Responses, chunks: list[Chunk], parameters: Parameters, progress: Progress) -> Estimate:
+    climb = _Climb(responses, chunks, parameters, progress)
+    vector = parameters.vector(parameters.template)
+    while True:
+        here, step, converged = climb.to_mode(vector)
+        vector, finer = here.vector + step, here.grid.finer()
+        calibration = parameters.calibration(vector)
+        prior = finer.normal(calibration.latent_mean, calibration.latent_sd)
+        loglik = EStep(chunks, finer, progress).expect(calibration.probabilities(finer.theta), prior, False).loglik
+        log_prior = parameters.log_prior(vector, calibration)[0]
+        error = abs(loglik + log_prior - here.value - 0.5 * float(step @ here.gradient))
+        if error < GRID_TOLERANCE or finer.size > MOST_NODES or not converged:
+            return Estimate(calibration, loglik, converged, climb.cycles, here.grid, error)
+        climb.use(finer)
+
+
+class _Climb:
+    """EM steps, accelerated by L-BFGS, with a line search so that the objective never falls."""
+
+    def __init__(self, responses: Responses, chunks: list[Chunk], parameters: Parameters, progress: Progress) -> None:
+        self._responses, self._chunks, self._parameters, self._progress = responses, chunks, parameters, progress
+        self._secants: deque[Secant] = deque(maxlen=_MEMORY)
+        self._chosen_for = self._sharpness(parameters.template)
+        self.use(choose_grid(parameters.template, responses))
+        self.cycles = 0
+
+    def use(self, grid: Grid) -> None:
+        self._e_step = EStep(self._chunks, grid, self._progress)
+
+    def to_mode(self, vector: Floats) -> tuple[Point, Floats, bool]:
+        """The last point visited, a last small step from it, and whether that reaches the mode."""
+        here = self._visit(vector)
+        while self.cycles < MOST_CYCLES:
+            step = self._limited(here, self._direction(here))
+            gain = 0.5 * float(step @ here.gradient)
+            if gain <= 0 and self._secants:
+                self._secants.clear()
+                continue
+            if gain < 1e-6 + 1e-10 * abs(here.value) + TOL[0]:
+                return here, step, True
+            self._follow(self._parameters.calibration(here.vector + step))
+            here, there = self._search(here, step)
+            if there is None and not self._secants:  # not even a short EM step climbs: only rounding is left
+                return here, 0 * step, gain < GRID_TOLERANCE
+            if there is None:
+                self._secants.clear()
+                continue
+            self._remember(here, there)
+            here = there
+        return here, np.zeros_like(vector), False
+
+    def _visit(self, vector: Floats) -> Point:
+        self.cycles += 1
+        self._progress.report(f"Fitting, cycle {self.cycles}")
+        return Point(self._parameters, vector, self._e_step)
+
+    def _search(self, here: Point, step: Floats) -> tuple[Point, Point | None]:
+        for _ in range(8):
+            there = self._visit(here.vector + step)
+            if there.value < here.value and here.grid is not there.grid:
+                here = self._visit(here.vector)
+            if there.value >= here.value:
+                return here, there
+            step = step / 3
+        return here, None
+
+    def _remember(self, here: Point, there: Point) -> None:
+        step, fall = there.vector - here.vector, here.gradient - there.gradient
+        product = float(step @ fall)
+        if product > 0 and self.cycles > SKIP[0]:
+            self._secants.append((step, fall, product))
+
+    def _direction(self, here: Point) -> Floats:
+        """The two-loop recursion of L-BFGS (Nocedal 1980), with the EM step as its first guess."""
+        gradient, shares = here.gradient, []
+        for step, fall, product in reversed(self._secants):
+            shares.append(step @ gradient / product)
+            gradient = gradient - shares[-1] * fall
+        direction = here.em_step(gradient)
+        for step, fall, product in self._secants:
+            direction += (shares.pop() - fall @ direction / product) * step
+        return direction
+
+    def _limited(self, here: Point, step: Floats) -> Floats:
+        """Shorten a step that would go far, or leave an item without valid probabilities."""
+        room = 1.0 + 0.6 * np.abs(here.vector)
+        if self._parameters.free_sd:
+            room[-1] = 0.5
+        step = step / max(1.0, float(np.abs(step / room).max()))
+        for block, index in zip(here.calibration.blocks, self._parameters.index, strict=True):
+            while not block.family.valid(block.x + 1.25 * step[index]).all():
+                step *= 0.7
+        return step
+
+    def _sharpness(self, calibration: Calibration) -> float:
+        return steepest(calibration) * calibration.latent_sd
+
+    def _follow(self, calibration: Calibration) -> None:
+        """Change the grid when the estimates have outgrown it."""
+        sharpness = self._sharpness(calibration)
+        if 0.85 < sharpness / self._chosen_for < 1.15:
+            return
+        self._chosen_for = sharpness
+        now, wanted = self._e_step.grid, choose_grid(calibration, self._responses)
+        if wanted.spacing < 0.95 * now.spacing or not 0.6 < wanted.reach / now.reach < 1.05:
+            self.use(wanted)
+TOL=[0.0]; SKIP=[2]

@@ -1,0 +1,155 @@
+"""The observed information of the marginal likelihood, by Louis's (1982) identity.
+
+It is the information that the answers would give if θ were known, less the posterior covariance of their gradient.
+Each item has its own columns here, shared parameters too; the last column is log SD(θ).
+"""
+
+import numpy as np
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import kernel
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
+from irtdesk_engine.mml.lanes import WIDTH, aligned, load, spread, store
+from irtdesk_engine.mml.posterior import Posterior
+from irtdesk_engine.models.calibration import Block, Calibration
+from irtdesk_engine.progress import Progress
+
+_LEAST_WEIGHT = 1e-8
+_PRODUCTS_BETWEEN_CHECKS = 2e8
+
+
+def first_columns(calibration: Calibration) -> Ints:
+    """Item i owns the columns `first[i]:first[i + 1]`."""
+    widths = calibration.per_item(lambda family, x: np.full(len(x), family.n_parameters, np.float64))
+    return np.concatenate([[0], np.cumsum(widths)]).astype(np.int64)
+
+
+def _gradients(block: Block, x: Floats, theta: Floats) -> Floats:
+    """d log P / dx, as [item, parameter, category, node]."""
+    probability, derivative = block.family.derivatives(x, theta)
+    derivative /= probability[:, None] + LEAST_PROBABILITY
+    return derivative
+
+
+def complete_information(block: Block, counts: Floats, theta: Floats) -> Floats:
+    """[item, parameter, parameter]: minus the Hessian of Σ counts·log P, by central differences of its gradient."""
+    items, width = block.x.shape
+    counts = counts[block.rows].reshape(items, -1, 1)
+    hessian, step = np.empty((items, width, width)), 1e-6
+    for column, nudge in enumerate(step * np.eye(width)):
+        change = _gradients(block, block.x - nudge, theta) - _gradients(block, block.x + nudge, theta)
+        hessian[:, column] = (change.reshape(items, width, -1) @ counts)[:, :, 0] / (2 * step)
+    return (hessian + hessian.transpose(0, 2, 1)) / 2
+
+
+def missing_information(responses: Responses, posterior: Posterior, banded: bool, progress: Progress) -> Floats:
+    """Σ over people of Cov(gradient | answers), upper triangle only.
+
+    If `banded`, only the first few diagonals, which hold each item's own block: [column, columns further on].
+    """
+    calibration, theta = posterior.calibration, posterior.grid.theta
+    first_column = first_columns(calibration)
+    size, widest = int(first_column[-1]) + 1, int(np.diff(first_column).max())
+    gradients = np.zeros((theta.size, calibration.first_row[-1], widest))
+    for block in calibration.blocks:
+        by_node = _gradients(block, block.x, theta).transpose(3, 0, 2, 1)
+        gradients[:, block.rows, : block.x.shape[1]] = by_node.reshape(theta.size, block.rows.size, -1)
+    by_sd = ((theta - calibration.latent_mean) / calibration.latent_sd) ** 2
+    span = widest if banded else size
+    batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 1) * (span + 30)))
+
+    def add(persons: slice, weights: Floats) -> Floats:
+        total, rows = np.zeros((size, span + WIDTH)), aligned(theta.size + 2, (size // WIDTH + 2) * WIDTH)
+        rows[:] = 0
+        starts = responses.starts[persons.start : persons.stop + 1]
+        places = np.empty((3, max(size, theta.size, int(np.diff(starts).max()))), np.int64)
+        for first in range(0, len(weights), batch):
+            progress.report("Finding standard errors", (persons.start + first) / responses.n_persons)
+            _add_covariances(
+                starts[first : first + batch + 1],
+                responses.item,
+                responses.score,
+                weights[first : first + batch],
+                gradients,
+                by_sd,
+                calibration.first_row,
+                first_column,
+                banded,
+                places,
+                rows,
+                total,
+            )
+        return total[:, :span]
+
+    return posterior.sum(add, progress)
+
+
+@kernel
+def _add_covariances(
+    starts: Ints,
+    item: Ints,
+    score: Ints,
+    weights: Floats,
+    gradients: Floats,
+    by_sd: Floats,
+    first_row: Ints,
+    first_column: Ints,
+    banded: bool,
+    places: Ints,
+    rows: Floats,
+    total: Floats,
+) -> None:
+    """For each person, `rows` gets √weight·(gradient − its mean) at each likely node, over the columns they touch."""
+    size, pitch, widest, stride = len(total), rows.shape[1], gradients.shape[2], total.shape[1]
+    mean, spare = (len(rows) - 2) * pitch, len(rows) - 1
+    for person in range(len(weights)):
+        likely = touched = 0
+        for node in range(weights.shape[1]):
+            if weights[person, node] > _LEAST_WEIGHT:
+                places[0, likely] = node
+                likely += 1
+        for answer in range(starts[person], starts[person + 1]):
+            i = item[answer]
+            width, row = first_column[i + 1] - first_column[i], np.uint64(first_row[i] + score[answer])
+            again = answer > starts[person] and item[answer - 1] == i
+            touched -= width if again else 0
+            for parameter in range(width):
+                own = np.uint64(touched + parameter)
+                places[1, own] = first_column[i] + parameter
+                for r in range(likely):
+                    value = gradients[np.uint64(places[0, r]), row, parameter]
+                    rows[r, own] = rows[r, own] + value if again else value
+            touched += width
+        places[1, touched] = size - 1
+        for r in range(likely):
+            rows[r, touched] = by_sd[places[0, r]]
+        touched += 1
+
+        for column in range(0, touched, WIDTH):
+            lane = spread(0.0)
+            for r in range(likely):
+                lane = lane + load(rows, r * pitch + column) * spread(-weights[person, places[0, r]])
+            store(rows, mean + column, lane)
+        for r in range(likely):
+            root = spread(np.sqrt(weights[person, places[0, r]]))
+            for column in range(0, touched, WIDTH):
+                store(rows, r * pitch + column, (load(rows, r * pitch + column) + load(rows, mean + column)) * root)
+            store(rows, r * pitch + touched, spread(0.0))
+
+        for one in range(touched):
+            here = places[1, one]
+            offset = here * banded
+            stop = min(touched, one + widest if banded else size)
+            for other in range(one // WIDTH * WIDTH, stop, WIDTH):
+                lane = spread(0.0)
+                for r in range(likely):
+                    lane = lane + spread(rows[r, np.uint64(one)]) * load(rows, r * pitch + other)
+                if touched == size and not banded:
+                    store(total, here * stride + other, load(total, here * stride + other) + lane)
+                    continue
+                store(rows, spare * pitch, lane)
+                for k in range(max(other, one), min(other + WIDTH, stop)):
+                    there = np.uint64(places[1, np.uint64(k)] - offset)
+                    if there < np.uint64(stride):
+                        total[np.uint64(here), there] += rows[spare, np.uint64(k - other)]

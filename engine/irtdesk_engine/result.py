@@ -1,0 +1,101 @@
+"""A fitted model, whichever way it was estimated."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from irtdesk_engine.analysis.item_table import item_table
+from irtdesk_engine.analysis.scores import person_scores
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.mml.grid import Grid
+from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.mml.posterior import Posterior
+from irtdesk_engine.mml.uncertainty import Uncertainty, uncertainty
+from irtdesk_engine.models import Model
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import SILENT, Progress
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    responses: Responses
+    """As given."""
+    fitted: Responses
+    """The same people, without constant items or unused categories. The calibration describes these items."""
+    model: Model
+    priors: Priors
+    calibration: Calibration
+    grid: Grid
+    loglik: float
+    """The marginal log-likelihood, without any prior."""
+    n_parameters: int
+    converged: bool
+    cycles: int
+    findings: tuple[Finding, ...]
+    _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        size = f"{self.fitted.n_persons:,} people, {self.fitted.n_items:,} items"
+        return f"<Fit: {self.model.title}, {size}, log-likelihood {self.loglik:,.2f}>"
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.n_parameters - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.fitted.n_answering) * self.n_parameters - 2 * self.loglik
+
+    @property
+    def latent_mean(self) -> float:
+        return self.calibration.latent_mean
+
+    @property
+    def latent_sd(self) -> float:
+        return self.calibration.latent_sd
+
+    @property
+    def latent_weights(self) -> Floats:
+        """The distribution of θ over the grid."""
+        return self.grid.normal(self.latent_mean, self.latent_sd)
+
+    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Compute a result of this fit on first use, and keep it as long as the fit."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+    @property
+    def posterior(self) -> Posterior:
+        return self.once("posterior", lambda: Posterior.of(self.fitted, self.calibration, self.grid))
+
+    def uncertainty(self, progress: Progress = SILENT) -> Uncertainty:
+        """The covariances of the estimates, and findings about them."""
+        return self.once("uncertainty", lambda: uncertainty(self.fitted, self.posterior, self.priors, progress))
+
+    @property
+    def items(self) -> pd.DataFrame:
+        """One row for each fitted item: its parameters and their standard errors."""
+        return self.once("items", lambda: item_table(self.fitted.names, self.calibration, self.uncertainty())).copy()
+
+    def scores(self, method: str = "eap", progress: Progress = SILENT) -> pd.DataFrame:
+        """One row for each person, in the order given: `id`, `theta` and `se`, with NaN for no score."""
+        theta, se = self.theta(method, progress)
+        return pd.DataFrame({"id": self.responses.ids, "theta": theta, "se": se})
+
+    def theta(self, method: str = "eap", progress: Progress = SILENT) -> tuple[Floats, Floats]:
+        """The scores and their standard errors as plain arrays, which must not be changed."""
+        return self.once(("theta", method), lambda: person_scores(self.fitted, self.posterior, method, progress))
+
+    def without(self, names: Iterable[str], progress: Progress = SILENT) -> "Fit":
+        """The same model without these items, started from these estimates."""
+        from irtdesk_engine.fitting import fit
+
+        return fit(self.responses.without(names), self.model.name, priors=self.priors, start=self, progress=progress)

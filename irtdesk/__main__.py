@@ -1,0 +1,5 @@
+import sys
+
+from irtdesk.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,81 @@
+"""`irtdesk fit`."""
+
+import argparse
+from typing import Any, get_args
+
+import irtdesk_engine as irt
+from irtdesk.cli.data_options import add_data_options, read_responses
+from irtdesk.cli.output import findings_json, print_findings, print_json, print_table, terminal_progress
+from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
+from irtdesk_engine.findings import counted, most_serious_first
+from irtdesk_engine.mml.parameters import Priors
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_options(parser)
+    options = parser.add_argument_group("fit options")
+    options.add_argument(
+        "--model", type=str.lower, choices=list(irt.MODELS), help="default: 2pl for binary items, otherwise grm"
+    )
+    options.add_argument(
+        "--priors",
+        choices=get_args(Priors),
+        default="default",
+        help="default: on guessing, and weakly on slopes below 200 people; slopes: also firmly on slopes",
+    )
+    options.add_argument("--scores", type=str.lower, choices=list(irt.SCORE_METHODS), help="add each person's score")
+    options.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with terminal_progress() as progress:
+        responses = read_responses(arguments, progress)
+        result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress)
+        findings = most_serious_first([*result.findings, *result.uncertainty(progress).findings])
+        scores = result.scores(arguments.scores, progress) if arguments.scores else None
+        summary = _summary(result, progress)
+    if arguments.json:
+        content = {**summary, "findings": findings_json(findings), "items": _items_json(result)}
+        print_json(content if scores is None else {**content, "scores": dict(scores.items())})
+        return 0
+    _print_summary(result, summary)
+    print_table(result.items.dropna(axis=1, how="all"))
+    if scores is not None:
+        print(f"\n{arguments.scores.upper()} scores")
+        print_table(scores)
+    print_findings(findings)
+    return 0
+
+
+def _summary(result: irt.Fit, progress: irt.Progress) -> dict[str, Any]:
+    return {
+        "model": result.model.name,
+        "persons": result.responses.n_persons,
+        "n_items": result.responses.n_items,
+        **{name: getattr(result, name) for name in ("loglik", "n_parameters", "aic", "bic", "converged", "latent_sd")},
+        "marginal_reliability": marginal_reliability(result),
+        "empirical_reliability": empirical_reliability(result, "eap", progress),
+    }
+
+
+def _print_summary(result: irt.Fit, summary: dict[str, Any]) -> None:
+    size = f"{counted(summary['persons'], 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
+    print(f"{result.model.title} model: {size}, {'converged' if result.converged else 'NOT converged'}")
+    print("Log-likelihood {loglik:.2f} with {n_parameters} parameters; AIC {aic:.2f}, BIC {bic:.2f}".format(**summary))
+    print("Reliability {empirical_reliability:.3f} (empirical), {marginal_reliability:.3f} (marginal)".format(**summary))
+    if not result.model.has_slopes:
+        print(f"SD of ability {result.latent_sd:.3f}")
+    print()
+
+
+def _items_json(result: irt.Fit) -> dict[str, dict[str, Any]]:
+    """A parameter that an item has for each step is a list, as long as that item needs."""
+    table, blocks = result.items, result.calibration.blocks
+    items: dict[str, dict[str, Any]] = {name: {"c": 0.0} for name in table.index}
+    for block in blocks:
+        for name, values in block.family.report(block.x).items():
+            for key in (name, f"se_{name}"):
+                cells = table.filter(regex=rf"^{key}\d*$").to_numpy()
+                for item in block.items:
+                    items[table.index[item]][key] = cells[item, : values.shape[1]] if values.ndim == 2 else cells[item, 0]
+    return items
