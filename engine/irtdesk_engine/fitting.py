@@ -1,5 +1,6 @@
 """From responses to a fit."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -47,7 +48,8 @@ def fit(
     if np.sign(found.calibration.slopes).sum() < 0:  # θ and −θ fit alike: let most items rise with it
         mirrored = (block.x - 2 * block.family.stretch(block.x) for block in found.calibration.blocks)
         parameters = Parameters(found.calibration.with_parameters(mirrored), priors, fitted.n_answering)
-        found = estimate(fitted, chunks, parameters, progress)
+        again = estimate(fitted, chunks, parameters, progress)
+        found = replace(again, cycles=found.cycles + again.cycles)
     findings = (*responses.findings, *screen(responses, chosen.shares_scale), *check_estimate(fitted, found, priors))
     result = Fit(
         responses,

@@ -21,6 +21,8 @@ SCORE_METHODS = {
 # The estimating equation is tabulated at these values, 0.01 apart near 0 and reaching ±60.
 _NODES = 1.2 * np.sinh(np.linspace(-4.6, 4.6, 1101))
 _NO_INFORMATION = 1e-9
+# Nodes per step of the search. Longer steps can pass the nearest peak and find a second one far away.
+_STRIDE = 12
 
 
 def person_scores(responses: Responses, posterior: Posterior, method: str, progress: Progress) -> tuple[Floats, Floats]:
@@ -107,7 +109,7 @@ def _solve(
 ) -> None:
     """Walk uphill from the posterior's peak until two neighbouring nodes bracket the root, then interpolate."""
     for person in range(first_guess.size):
-        node, stride, low, high = first_guess[person], 6, -1, theta.size
+        node, low, high = first_guess[person], -1, theta.size
         low_value = high_value = low_information = high_information = 0.0
         while high - low > 1:
             value, information, warm = (mean - theta[node]) * precision, precision, 0.0
@@ -122,7 +124,7 @@ def _solve(
             else:
                 high, high_value, high_information = node, value, information
             if low < 0 or high == theta.size:
-                node, stride = node + (stride if value > 0 else -stride), 2 * stride
+                node += _STRIDE if value > 0 else -_STRIDE
             else:
                 node = low + int(0.5 + (high - low) * low_value / (low_value - high_value))
             node = low + 1 if node <= low else high - 1 if node >= high else node

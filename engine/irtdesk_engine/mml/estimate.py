@@ -17,6 +17,8 @@ from irtdesk_engine.progress import Progress
 
 MOST_CYCLES = 1000
 _MEMORY = 12
+# The first steps are long, and the curvature along them would mislead the later ones.
+_PLAIN_CYCLES = 4
 
 Secant = tuple[Floats, Floats, float]
 """A step, the fall in the gradient along it, and their product."""
@@ -71,7 +73,7 @@ class _Climb:
             if gain <= 0 and self._secants:
                 self._secants.clear()
                 continue
-            if gain < 1e-6 + 1e-10 * abs(here.value) + TOL[0]:
+            if gain < 1e-5 + 1e-10 * abs(here.value):
                 return here, step, True
             self._follow(self._parameters.calibration(here.vector + step))
             here, there = self._search(here, step)
@@ -102,7 +104,7 @@ class _Climb:
     def _remember(self, here: Point, there: Point) -> None:
         step, fall = there.vector - here.vector, here.gradient - there.gradient
         product = float(step @ fall)
-        if product > 0 and self.cycles > SKIP[0]:
+        if product > 0 and self.cycles > _PLAIN_CYCLES:
             self._secants.append((step, fall, product))
 
     def _direction(self, here: Point) -> Floats:
@@ -139,4 +141,3 @@ class _Climb:
         now, wanted = self._e_step.grid, choose_grid(calibration, self._responses)
         if wanted.spacing < 0.95 * now.spacing or not 0.6 < wanted.reach / now.reach < 1.05:
             self.use(wanted)
-TOL=[0.0]; SKIP=[2]
