@@ -93,6 +93,18 @@ class Calibration:
     def probabilities(self, theta: Floats) -> Floats:
         return self.table([block.family.probabilities(block.x, theta) for block in self.blocks])
 
+    def answer_probabilities(self, item: Ints, theta: Floats) -> Floats:
+        """[answer, category], padded with zeros: for each answer, its item's probabilities at its own θ."""
+        table = np.zeros((item.size, max(block.family.n_categories for block in self.blocks)))
+        for block in self.blocks:
+            place = np.full(self.n_items, -1)
+            place[block.items] = np.arange(block.items.size)
+            own = np.flatnonzero(place[item] >= 0) if len(self.blocks) > 1 else slice(None)
+            which = place[item[own]]
+            moved = block.x.take(which, axis=0) + theta[own, None] * block.family.shift(block.x).take(which, axis=0)
+            table[own, : block.family.n_categories] = block.family.probabilities(moved, np.zeros(1))[:, :, 0]
+        return table
+
     def log_slopes(self, theta: Floats) -> Floats:
         return self.table([block.family.log_slopes(block.x, theta) for block in self.blocks])
 
