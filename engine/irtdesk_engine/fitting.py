@@ -47,7 +47,8 @@ def fit(
     found = estimate(fitted, chunks, parameters, progress)
     if np.sign(found.calibration.slopes).sum() < 0:  # θ and −θ fit alike: let most items rise with it
         mirrored = (block.x - 2 * block.family.stretch(block.x) for block in found.calibration.blocks)
-        parameters = Parameters(found.calibration.with_parameters(mirrored), priors, fitted.n_answering)
+        calibration = calibration.with_parameters(mirrored).with_populations(found.calibration.populations * (-1, 1) + 0)
+        parameters = Parameters(calibration, priors, fitted.n_answering)
         again = estimate(fitted, chunks, parameters, progress)
         found = replace(again, cycles=found.cycles + again.cycles)
     findings = (*responses.findings, *screen(responses, chosen.shares_scale), *check_estimate(fitted, found, priors))
@@ -59,7 +60,7 @@ def fit(
         found.calibration,
         found.grid,
         found.loglik,
-        parameters.size,
+        int(parameters.free.sum()),
         found.converged,
         found.cycles,
         most_serious_first(findings),
@@ -69,13 +70,18 @@ def fit(
 
 
 def _starting_values(fitted: Responses, model: Model, start: Fit | None) -> Calibration:
+    """An earlier fit's estimates for the items that it had, and rough values for the rest."""
     rough = Calibration.rough(model, fitted.n_categories, fitted.category_counts)
+    populations = np.tile([0.0, 1.0], (1 if fitted.groups is None else len(fitted.groups.names), 1))
     # After a runaway slope, the other estimates too are a poor guide to the test without it.
     if start is None or start.model != model or np.abs(start.calibration.slopes).max() > EXTREME_SLOPE:
-        return rough
+        return rough.with_populations(populations)
     earlier = start.calibration.in_item_order(block.x for block in start.calibration.blocks)
     known = dict(zip(start.fitted.items, earlier, strict=True))
-    if not all(item in known for item in fitted.items):
-        return rough
-    parameters = (np.array([known[fitted.items[item]] for item in block.items]) for block in rough.blocks)
-    return rough.with_parameters(parameters, start.latent_sd)
+    parameters = (
+        np.array([known.get(fitted.items[item], x) for item, x in zip(block.items, block.x, strict=True)])
+        for block in rough.blocks
+    )
+    if start.calibration.held is None and len(start.calibration.populations) == len(populations):
+        populations = start.calibration.populations
+    return rough.with_parameters(parameters).with_populations(populations)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from irtdesk_engine.analysis.item_table import item_table
@@ -63,8 +64,22 @@ class Fit:
 
     @property
     def latent_weights(self) -> Floats:
-        """The distribution of θ over the grid."""
-        return self.grid.normal(self.latent_mean, self.latent_sd)
+        """The distribution of θ over the grid, all groups together."""
+        return self.group_shares @ self.grid.normals(self.calibration.populations)
+
+    @property
+    def group_shares(self) -> Floats:
+        """Each group's share of the people who answered, by weight."""
+        if (groups := self.fitted.groups) is None:
+            return np.ones(1)
+        weights = (self.fitted.answered > 0) * (1.0 if self.fitted.weights is None else self.fitted.weights)
+        return np.bincount(groups.of_person.clip(0), weights) / weights.sum()
+
+    @property
+    def overall_moments(self) -> tuple[float, float]:
+        """The mean and SD of θ, all groups together."""
+        (means, sds), shares = self.calibration.populations.T, self.group_shares
+        return float(shares @ means), math.sqrt(shares @ (sds**2 + (means - shares @ means) ** 2))
 
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute a result of this fit on first use, and keep it as long as the fit."""

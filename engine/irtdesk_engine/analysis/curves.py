@@ -8,8 +8,8 @@ from irtdesk_engine.result import Fit
 
 def theta_range(fit: Fit) -> tuple[float, float]:
     """The stretch of the scale worth drawing: four SDs of ability either side of the mean, and at least ±3."""
-    reach = max(4 * fit.latent_sd, 3.0)
-    return fit.latent_mean - reach, fit.latent_mean + reach
+    mean, sd = fit.overall_moments
+    return mean - max(4 * sd, 3.0), mean + max(4 * sd, 3.0)
 
 
 def category_curves(fit: Fit, theta: Floats) -> list[Floats]:

@@ -11,7 +11,7 @@ def marginal_reliability(fit: Fit) -> float:
     """What the model predicts: the mean over θ of I/(I + 1/σ²), with each item counted as often as it was answered."""
     exposure = fit.fitted.category_counts.sum(axis=1) / fit.fitted.n_answering
     information = exposure @ item_information(fit, fit.grid.theta)
-    return float(fit.latent_weights @ (information / (information + fit.latent_sd**-2)))
+    return float(fit.latent_weights @ (information / (information + fit.overall_moments[1] ** -2)))
 
 
 def empirical_reliability(fit: Fit, method: str = "eap", progress: Progress = SILENT) -> float:

@@ -72,7 +72,9 @@ def _modes(responses: Responses, posterior: Posterior, method: str, scores: Floa
     calibration = posterior.calibration
     theta = calibration.latent_mean + _NODES
     terms = _terms(calibration, theta, method == "wle")
-    precision = calibration.latent_sd**-2 if method == "map" else 0.0
+    means, sds = calibration.populations.T
+    precisions = sds**-2 if method == "map" else 0 * sds
+    group = np.zeros(responses.n_persons, np.int16) if responses.groups is None else responses.groups.of_person.clip(0)
     nearest = np.searchsorted(theta, posterior.grid.theta).clip(0, theta.size - 1)
 
     def fill(persons: slice, weights: Floats) -> None:
@@ -83,8 +85,8 @@ def _modes(responses: Responses, posterior: Posterior, method: str, scores: Floa
             calibration.first_row,
             terms,
             theta,
-            calibration.latent_mean,
-            precision,
+            means[group[persons]],
+            precisions[group[persons]],
             nearest[weights.argmax(axis=1)],
             scores[0, persons],
             scores[1, persons],
@@ -101,8 +103,8 @@ def _solve(
     first_row: Ints,
     terms: Floats,
     theta: Floats,
-    mean: float,
-    precision: float,
+    mean: Floats,
+    precision: Floats,
     first_guess: Ints,
     estimate: Floats,
     se: Floats,
@@ -112,7 +114,7 @@ def _solve(
         node, low, high = first_guess[person], -1, theta.size
         low_value = high_value = low_information = high_information = 0.0
         while high - low > 1:
-            value, information, warm = (mean - theta[node]) * precision, precision, 0.0
+            value, information, warm = (mean[person] - theta[node]) * precision[person], precision[person], 0.0
             for answer in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
                 at, row = np.uint64(node), np.uint64(first_row[np.uint16(item[answer])] + score[answer])
                 value += terms[at, row, 0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from irtdesk_engine.arrays import Ints
 from irtdesk_engine.compiled import kernel
+from irtdesk_engine.data.groups import LEAST_GROUP, POOLED
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import Finding, Remedy, counted, listing
 
@@ -20,6 +21,7 @@ def screen(responses: Responses, shared_scale: bool = False) -> tuple[Finding, .
         *_unused_categories(responses, shared_scale),
         *_duplicate_items(responses),
         *_disconnected_design(responses),
+        *_small_groups(responses),
     )
 
 
@@ -92,6 +94,18 @@ def _duplicate_items(responses: Responses) -> Iterator[Finding]:
                 why="A copied item counts the same evidence twice. It takes over the scale and makes scores "
                 "look more precise than they are.",
             )
+
+
+def _small_groups(responses: Responses) -> Iterator[Finding]:
+    if (groups := responses.groups) is not None and groups.too_small:
+        pooled = groups.names[-1] == POOLED
+        yield Finding(
+            "small_group",
+            "info",
+            f"Fewer than {LEAST_GROUP} people answered in {responses.group} {listing(groups.too_small)}. "
+            + ("They are taken together as one group." if pooled else f"They are scored as if in {groups.names[0]}."),
+            why="A group's mean and SD cannot be estimated from so few people.",
+        )
 
 
 def linked_sets(responses: Responses) -> list[tuple[str, ...]]:

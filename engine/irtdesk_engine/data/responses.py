@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.data.groups import Groups
 from irtdesk_engine.data.tally import COUNT_BITS, list_answers, split_evenly, tally
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, listing
@@ -52,6 +53,10 @@ class Responses:
     """The columns that are not items, one row per person, for labelling and grouping."""
     weights: Floats | None = None
     """Sampling weights with mean 1."""
+    group: str | None = None
+    """The background column whose groups each get their own distribution of θ in a fit."""
+    cluster: str | None = None
+    """The background column of the units, such as schools, in which people were sampled."""
     findings: tuple[Finding, ...] = ()
     """What was odd in the file."""
 
@@ -127,6 +132,10 @@ class Responses:
     def n_answering(self) -> int:
         """How many people gave any answer."""
         return int(np.count_nonzero(self.answered))
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        return None if self.group is None else Groups.of(self.background, self.group, self.answered > 0)
 
     @cached_property
     def person_runs(self) -> list[slice]:

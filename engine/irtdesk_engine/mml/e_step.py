@@ -27,8 +27,12 @@ class Expectation:
     loglik: float
     counts: Floats
     """[category row, node]: how many people at each node are expected to have given each answer."""
-    mass: Floats
-    """How many people are expected at each node."""
+    group_mass: Floats
+    """[group, node]: how many people are expected at each node."""
+
+    @property
+    def mass(self) -> Floats:
+        return self.group_mass.sum(axis=0)
 
 
 class EStep:
@@ -39,15 +43,17 @@ class EStep:
         self._windows = [np.zeros((chunk.n_persons, 3), np.int16) for chunk in chunks]
 
     def expect(self, probability: Floats, prior: Floats, counting: bool = True) -> Expectation:
-        """`probability` is [category row, node]. Without `counting`, only the log-likelihood is filled in."""
+        """From [category row, node] and [group, node]. Without `counting`, only the log-likelihood is filled in."""
         probability = np.maximum(probability, LEAST_PROBABILITY)
         parts = each_in_parallel(
-            lambda index: self._run(index, probability, prior, counting, np.empty((1, prior.size))),
+            lambda index: self._run(index, probability, prior, counting, np.empty((1, self.grid.size))),
             range(len(self.chunks)),
         )
         first = next(parts)
         for part in parts:
-            first = Expectation(first.loglik + part.loglik, first.counts + part.counts, first.mass + part.mass)
+            first = Expectation(
+                first.loglik + part.loglik, first.counts + part.counts, first.group_mass + part.group_mass
+            )
         return first
 
     def map_posteriors(
@@ -57,7 +63,7 @@ class EStep:
         probability = np.maximum(probability, LEAST_PROBABILITY)
 
         def work(index: int) -> Result:
-            posterior = np.zeros((self.chunks[index].n_persons, prior.size))
+            posterior = np.zeros((self.chunks[index].n_persons, self.grid.size))
             self._run(index, probability, prior, False, posterior)
             return use(self.chunks[index].persons, posterior)
 
@@ -65,9 +71,9 @@ class EStep:
 
     def _run(self, index: int, probability: Floats, prior: Floats, counting: bool, posterior: Floats) -> Expectation:
         self._progress.check()
-        chunk, nodes = self.chunks[index], prior.size
+        chunk, nodes = self.chunks[index], self.grid.size
         n_phrases = chunk.member_starts.size - 1
-        table, counts = aligned(2 * n_phrases, nodes), np.zeros((len(probability) + 1, nodes))
+        table, counts = aligned(2 * n_phrases, nodes), np.zeros((len(probability) + len(prior), nodes))
         loglik = _e_step(
             probability,
             prior,
@@ -75,6 +81,8 @@ class EStep:
             chunk.member_starts,
             chunk.phrases,
             chunk.phrase_starts,
+            chunk.group,
+            chunk.weight,
             self._windows[index],
             table,
             np.empty(nodes, np.int64),
@@ -82,7 +90,7 @@ class EStep:
             counts,
             counting,
         )
-        return Expectation(loglik, counts[:-1], counts[-1])
+        return Expectation(loglik, counts[: len(probability)], counts[len(probability) :])
 
 
 @kernel
@@ -93,6 +101,8 @@ def _e_step(
     member_starts: Ints,
     phrases: Ints,
     phrase_starts: Ints,
+    group: Ints,
+    weight: Floats,
     windows: Ints,
     table: Floats,
     rescales: Ints,
@@ -104,7 +114,7 @@ def _e_step(
 
     A window is a person's first node, their end node (0 until known), and whether their likelihood underflows.
     """
-    nodes, n_phrases = prior.size, member_starts.size - 1
+    nodes, n_phrases = prior.shape[1], member_starts.size - 1
     buckets, mass = n_phrases * nodes, probability.size
     for phrase in range(n_phrases):
         for node in range(0, nodes, WIDTH):
@@ -121,13 +131,14 @@ def _e_step(
         if first == stop:
             continue
         row = person if len(posterior) > 1 else 0
+        own, share = group[person] * nodes if group.size else 0, weight[person] if weight.size else 1.0
         low, high, long = np.int64(windows[person, 0]), np.int64(windows[person, 1]), windows[person, 2] > 0
         if high == 0:
             high = nodes
         while True:
             fewest, running = 1 << 30, spread(0.0)
             for node in range(low, high, WIDTH):
-                lane, scaled = load(prior, node), 0
+                lane, scaled = load(prior, own + node), 0
                 for use in range(first, stop):
                     lane = lane * load(table, phrases[use] * nodes + node)
                     while long and 0 < lane_sum(lane) < _TINY:
@@ -150,7 +161,7 @@ def _e_step(
                 high += WIDTH
             else:
                 break
-        loglik += np.log(total) + fewest * np.log(_TINY)
+        loglik += share * (np.log(total) + fewest * np.log(_TINY))
 
         # Beyond a negligible node, a lane is dropped only if it holds no second mode.
         while high - low > WIDTH and posterior[row, low + WIDTH] < _NARROW * total:
@@ -169,7 +180,8 @@ def _e_step(
             lane = load(posterior, row * nodes + node) * spread(1 / total)
             store(posterior, row * nodes + node, lane)
             if counting:
-                store(counts, mass + node, load(counts, mass + node) + lane)
+                lane = lane * spread(share)
+                store(counts, mass + own + node, load(counts, mass + own + node) + lane)
                 for use in range(first, stop):
                     place = buckets + phrases[use] * nodes + node
                     store(table, place, load(table, place) + lane)

@@ -1,5 +1,6 @@
 """Climb to the mode of the marginal likelihood, then confirm the grid."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from irtdesk_engine.mml.grid import GRID_TOLERANCE, MOST_NODES, Grid, choose_gri
 from irtdesk_engine.mml.m_step import Point
 from irtdesk_engine.mml.parameters import Parameters
 from irtdesk_engine.mml.phrases import Chunk
+from irtdesk_engine.mml.posterior import Posterior
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import Progress
 
@@ -42,8 +44,7 @@ def estimate(responses: Responses, chunks: list[Chunk], parameters: Parameters, 
         here, step, converged = climb.to_mode(vector)
         vector, finer = here.vector + step, here.grid.finer()
         calibration = parameters.calibration(vector)
-        prior = finer.normal(calibration.latent_mean, calibration.latent_sd)
-        loglik = EStep(chunks, finer, progress).expect(calibration.probabilities(finer.theta), prior, False).loglik
+        loglik = Posterior(chunks, calibration, finer).expect(progress, counting=False).loglik
         log_prior = parameters.log_prior(vector, calibration)[0]
         error = abs(loglik + log_prior - here.value - 0.5 * float(step @ here.gradient))
         if error < GRID_TOLERANCE or finer.size > MOST_NODES or not converged:
@@ -57,7 +58,7 @@ class _Climb:
     def __init__(self, responses: Responses, chunks: list[Chunk], parameters: Parameters, progress: Progress) -> None:
         self._responses, self._chunks, self._parameters, self._progress = responses, chunks, parameters, progress
         self._secants: deque[Secant] = deque(maxlen=_MEMORY)
-        self._chosen_for = self._sharpness(parameters.template)
+        self._chosen_for = self._outline(parameters.template)
         self.use(choose_grid(parameters.template, responses))
         self.cycles = 0
 
@@ -121,23 +122,25 @@ class _Climb:
     def _limited(self, here: Point, step: Floats) -> Floats:
         """Shorten a step that would go far, or leave an item without valid probabilities."""
         room = 1.0 + 0.6 * np.abs(here.vector)
-        if self._parameters.free_sd:
-            room[-1] = 0.5
+        room[self._parameters.n_for_items :] = 0.5
         step = step / max(1.0, float(np.abs(step / room).max()))
         for block, index in zip(here.calibration.blocks, self._parameters.index, strict=True):
             while not block.family.valid(block.x + 1.25 * step[index]).all():
                 step *= 0.7
         return step
 
-    def _sharpness(self, calibration: Calibration) -> float:
-        return steepest(calibration) * calibration.latent_sd
+    def _outline(self, calibration: Calibration) -> list[float]:
+        """A few numbers, on scales where a change of 0.15 may call for another grid."""
+        populations = calibration.populations.tolist()
+        return [math.log(steepest(calibration) + 0.1), *(n for mean, sd in populations for n in (mean / 4, math.log(sd)))]
 
     def _follow(self, calibration: Calibration) -> None:
         """Change the grid when the estimates have outgrown it."""
-        sharpness = self._sharpness(calibration)
-        if 0.85 < sharpness / self._chosen_for < 1.15:
+        outline = self._outline(calibration)
+        if all(abs(now - then) < 0.15 for now, then in zip(outline, self._chosen_for, strict=True)):
             return
-        self._chosen_for = sharpness
+        self._chosen_for = outline
         now, wanted = self._e_step.grid, choose_grid(calibration, self._responses)
-        if wanted.spacing < 0.95 * now.spacing or not 0.6 < wanted.reach / now.reach < 1.05:
+        covered = 0.6 < (wanted.reach + abs(wanted.centre - now.centre)) / now.reach < 1.05
+        if wanted.spacing < 0.95 * now.spacing or not covered:
             self.use(wanted)

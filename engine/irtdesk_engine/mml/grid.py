@@ -37,9 +37,16 @@ class Grid:
         return np.arange(self.size) * self.spacing + (self.centre - self.reach)
 
     def normal(self, mean: float, sd: float) -> Floats:
-        """Weights that sum to 1."""
-        density = np.exp(-0.5 * np.minimum(((self.theta - mean) / sd) ** 2, 400))
-        return density / density.sum()
+        return self.normals(np.array([[mean, sd]]))[0]
+
+    def standardised(self, populations: Floats) -> Floats:
+        """[group, node]: (θ − mean)/SD."""
+        return (self.theta - populations[:, :1]) / populations[:, 1:]
+
+    def normals(self, populations: Floats) -> Floats:
+        """[group, node] weights that sum to 1, for each [mean, SD]."""
+        density = np.exp(-0.5 * np.minimum(self.standardised(populations) ** 2, 400))
+        return density / density.sum(axis=1, keepdims=True)
 
     def finer(self) -> "Grid":
         """A grid with closer nodes and a longer reach, on which to check this one."""
@@ -57,9 +64,11 @@ def choose_grid(calibration: Calibration, responses: Responses) -> Grid:
     At spacing h, the trapezoid rule's relative error is about exp(−2π²σ²/h²) for a posterior
     with SD σ, and exp(−2π²/(ah)) for a curve with slope a. People's errors add as √N.
     """
-    mean, sd = calibration.latent_mean, calibration.latent_sd
-    information = calibration.information(mean + sd * np.arange(-3, 3.1, 0.5)).sum(axis=0).max()
+    populations = calibration.populations.tolist()
+    low, high = min(mean - 6 * sd for mean, sd in populations), max(mean + 6 * sd for mean, sd in populations)
+    centre, reach, sd = (low + high) / 2, (high - low) / 2, min(sd for _, sd in populations)
+    information = calibration.information(centre + reach / 12 * np.arange(-6, 7)).sum(axis=0).max()
     precision = information * responses.answered.max() / responses.n_items + 1 / sd**2
     exponent = math.log(1000 * math.sqrt(responses.n_answering + 1000))
     spacing = min(math.pi * math.sqrt(2 / (precision * exponent)), 2 * math.pi**2 / exponent / (steepest(calibration) + 1e-9))
-    return Grid.spaced(mean, 6 * sd, min(spacing, 0.55 * sd))
+    return Grid.spaced(centre, reach, min(spacing, 0.55 * sd))

@@ -1,16 +1,20 @@
 """The observed information of the marginal likelihood, by Louis's (1982) identity.
 
 It is the information that the answers would give if θ were known, less the posterior covariance of their gradient.
-Each item has its own columns here, shared parameters too; the last column is log SD(θ).
+Each item has its own columns here, shared parameters too; the last are each group's mean and log SD.
 """
 
 import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
+from irtdesk_engine.data.groups import NO_GROUP, levels
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
+from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.lanes import WIDTH, aligned, load, spread, store
+from irtdesk_engine.mml.m_step import moment_gradients
 from irtdesk_engine.mml.posterior import Posterior
 from irtdesk_engine.models.calibration import Block, Calibration
 from irtdesk_engine.progress import Progress
@@ -43,46 +47,83 @@ def complete_information(block: Block, counts: Floats, theta: Floats) -> Floats:
     return (hessian + hessian.transpose(0, 2, 1)) / 2
 
 
-def missing_information(responses: Responses, posterior: Posterior, banded: bool, progress: Progress) -> Floats:
-    """Σ over people of Cov(gradient | answers), upper triangle only.
+def moment_information(grid: Grid, populations: Floats, mass: Floats) -> Floats:
+    """[group, 2, 2]: likewise for each group's mean and log SD."""
+    z, sd = grid.standardised(populations), populations[:, 1]
+    size, first, second = ((mass * z**power).sum(axis=1) for power in range(3))
+    return np.array([[size / sd**2, 2 * first / sd], [2 * first / sd, 2 * second]]).transpose(2, 0, 1)
+
+
+def gradient_covariances(
+    responses: Responses, posterior: Posterior, banded: bool, sandwich: bool, progress: Progress
+) -> tuple[Floats, Floats | None]:
+    """The missing information, Σ Cov(gradient | answers), as an upper triangle; and the filling of the sandwich.
 
     If `banded`, only the first few diagonals, which hold each item's own block: [column, columns further on].
+    The filling is Σ ggᵀ over clusters, where g is a cluster's weighted gradient. With none, each person is one.
     """
     calibration, theta = posterior.calibration, posterior.grid.theta
     first_column = first_columns(calibration)
-    size, widest = int(first_column[-1]) + 1, int(np.diff(first_column).max())
+    by_moments = moment_gradients(posterior.grid, calibration.populations)
+    by_moments[:, 1] -= 1
+    size, widest = int(first_column[-1]) + 2 * len(by_moments), max(2, int(np.diff(first_column).max()))
     gradients = np.zeros((theta.size, calibration.first_row[-1], widest))
     for block in calibration.blocks:
         by_node = _gradients(block, block.x, theta).transpose(3, 0, 2, 1)
         gradients[:, block.rows, : block.x.shape[1]] = by_node.reshape(theta.size, block.rows.size, -1)
-    by_sd = ((theta - calibration.latent_mean) / calibration.latent_sd) ** 2
     span = widest if banded else size
-    batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 1) * (span + 30)))
+    batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 2) * (span + 30)))
+    chunks = {chunk.persons.start: chunk for chunk in posterior.chunks}
+    cluster = _clusters(responses) if sandwich and responses.cluster else None
+    extra = 0 if not sandwich else size if cluster is None else int(cluster.max()) + 1
 
     def add(persons: slice, weights: Floats) -> Floats:
-        total, rows = np.zeros((size, span + WIDTH)), aligned(theta.size + 2, (size // WIDTH + 2) * WIDTH)
+        total, rows = np.zeros((size + extra, span + WIDTH)), aligned(theta.size + 2, (size // WIDTH + 2) * WIDTH)
         rows[:] = 0
-        starts = responses.starts[persons.start : persons.stop + 1]
-        places = np.empty((3, max(size, theta.size, int(np.diff(starts).max()))), np.int64)
+        starts, chunk = responses.starts[persons.start : persons.stop + 1], chunks[persons.start]
+        places = np.empty((2, max(size, theta.size)), np.int64)
         for first in range(0, len(weights), batch):
             progress.report("Finding standard errors", (persons.start + first) / responses.n_persons)
+            these = slice(first, first + batch)
+            means = np.zeros((len(weights[these]) if sandwich else 0, size))
             _add_covariances(
                 starts[first : first + batch + 1],
                 responses.item,
                 responses.score,
-                weights[first : first + batch],
+                chunk.group[these],
+                chunk.weight[these],
+                weights[these],
                 gradients,
-                by_sd,
+                by_moments,
                 calibration.first_row,
                 first_column,
                 banded,
                 places,
                 rows,
-                total,
+                total[:size],
+                means,
             )
+            if cluster is not None:
+                np.add.at(total[size:, :size], cluster[persons][these], means)
+            elif sandwich:
+                total[size:, :size] += means.T @ means
         return total[:, :span]
 
-    return posterior.sum(add, progress)
+    missing, filling = np.split(posterior.sum(add, progress), [size])
+    if cluster is not None:
+        filling = filling.T @ filling * extra / (extra - 1)
+    return missing, filling if sandwich else None
+
+
+def _clusters(responses: Responses) -> Ints:
+    """Each person's cluster, numbered from 0. Someone with a blank is a cluster of one."""
+    codes, names = levels(responses.background, str(responses.cluster))
+    if names[-1] == NO_GROUP:
+        blank = codes == len(names) - 1
+        codes[blank] += np.arange(blank.sum())
+    if not codes.any():
+        raise InputError(f"Everyone has the same {responses.cluster}, so it cannot be the cluster column.")
+    return codes
 
 
 @kernel
@@ -90,15 +131,18 @@ def _add_covariances(
     starts: Ints,
     item: Ints,
     score: Ints,
+    group: Ints,
+    sampling_weight: Floats,
     weights: Floats,
     gradients: Floats,
-    by_sd: Floats,
+    by_moments: Floats,
     first_row: Ints,
     first_column: Ints,
     banded: bool,
     places: Ints,
     rows: Floats,
     total: Floats,
+    means: Floats,
 ) -> None:
     """For each person, `rows` gets √weight·(gradient − its mean) at each likely node, over the columns they touch."""
     size, pitch, widest, stride = len(total), rows.shape[1], gradients.shape[2], total.shape[1]
@@ -121,18 +165,23 @@ def _add_covariances(
                     value = gradients[np.uint64(places[0, r]), row, parameter]
                     rows[r, own] = rows[r, own] + value if again else value
             touched += width
-        places[1, touched] = size - 1
-        for r in range(likely):
-            rows[r, touched] = by_sd[places[0, r]]
-        touched += 1
+        own_group = group[person] if group.size else 0
+        share = sampling_weight[person] if sampling_weight.size else 1.0
+        for moment in range(2):
+            places[1, touched] = first_column[-1] + 2 * own_group + moment
+            for r in range(likely):
+                rows[r, touched] = by_moments[own_group, moment, places[0, r]]
+            touched += 1
 
         for column in range(0, touched, WIDTH):
             lane = spread(0.0)
             for r in range(likely):
                 lane = lane + load(rows, r * pitch + column) * spread(-weights[person, places[0, r]])
             store(rows, mean + column, lane)
+        for column in range(touched if means.size else 0):
+            means[person, places[1, column]] = -share * rows[spare - 1, column]
         for r in range(likely):
-            root = spread(np.sqrt(weights[person, places[0, r]]))
+            root = spread(np.sqrt(share * weights[person, places[0, r]]))
             for column in range(0, touched, WIDTH):
                 store(rows, r * pitch + column, (load(rows, r * pitch + column) + load(rows, mean + column)) * root)
             store(rows, r * pitch + touched, spread(0.0))
@@ -145,8 +194,10 @@ def _add_covariances(
                 lane = spread(0.0)
                 for r in range(likely):
                     lane = lane + spread(rows[r, np.uint64(one)]) * load(rows, r * pitch + other)
-                if touched == size and not banded:
-                    store(total, here * stride + other, load(total, here * stride + other) + lane)
+                last = min(other + WIDTH, touched) - 1
+                if not banded and places[1, last] - places[1, other] == last - other:
+                    cell = here * stride + places[1, other]
+                    store(total, cell, load(total, cell) + lane)
                     continue
                 store(rows, spare * pitch, lane)
                 for k in range(max(other, one), min(other + WIDTH, stop)):

@@ -5,6 +5,7 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY, EStep
+from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread
 from irtdesk_engine.mml.parameters import Parameters
 
@@ -15,13 +16,13 @@ class Point:
     def __init__(self, parameters: Parameters, vector: Floats, e_step: EStep) -> None:
         self.parameters, self.vector, self.grid = parameters, vector, e_step.grid
         self.calibration = calibration = parameters.calibration(vector)
-        mean, sd, theta = calibration.latent_mean, calibration.latent_sd, self.grid.theta
+        populations, theta = calibration.populations, self.grid.theta
         curves = [block.family.derivatives(block.x, theta) for block in calibration.blocks]
-        prior = self.grid.normal(mean, sd)
+        prior = self.grid.normals(populations)
         self.expectation = expected = e_step.expect(calibration.table([curve[0] for curve in curves]), prior)
         log_prior, self.gradient, self.prior_curvature = parameters.log_prior(vector, calibration)
         self.value = expected.loglik + log_prior
-        self.n_persons = float(expected.mass.sum())
+        sizes = expected.group_mass.sum(axis=1, keepdims=True)
         self._fisher = []
         for block, index, (probability, derivative) in zip(calibration.blocks, parameters.index, curves, strict=True):
             fisher = np.zeros((*index.shape, index.shape[1]))
@@ -31,29 +32,40 @@ class Point:
                 fisher[:, -shared:, -shared:] = fisher[:, -shared:, -shared:].sum(axis=0)
                 fisher[:, :-shared, -shared:] = fisher[:, -shared:, :-shared] = 0
             self._fisher.append(fisher)
-        if parameters.free_sd:
-            self.gradient[-1] += (expected.mass - self.n_persons * prior) @ ((theta - mean) / sd) ** 2
+        if parameters.has_moments:
+            scores, excess = moment_gradients(self.grid, populations), expected.group_mass - sizes * prior
+            moments = slice(parameters.n_for_items, None)
+            self.gradient[moments] += (scores * excess[:, None]).sum(axis=2)[parameters.estimated]
+            fisher = sizes * np.column_stack([populations[:, 1] ** -2, np.full(len(sizes), 2)])
+            self._moment_fisher = fisher[parameters.estimated] + self.prior_curvature[moments]
+        self.gradient *= parameters.free
         self._directions = parameters.scale_directions(calibration)
+        self._scale_variances = scale_variances(self._directions, self.prior_curvature, sizes[0, 0])
 
     def em_step(self, gradient: Floats) -> Floats:
         """Fisher scoring item by item, plus the shift and stretch that restandardise θ.
 
         The step is linear in the gradient, priors included, so it vanishes exactly at the mode.
         """
-        step = scale_variances(self._directions, self.prior_curvature, self.n_persons)
-        step = (step * (self._directions @ gradient)) @ self._directions
+        step = (self._scale_variances * (self._directions @ gradient)) @ self._directions
         for index, fisher in zip(self.parameters.index, self._fisher, strict=True):
             own = np.empty(index.shape)
             _solve(fisher, self.prior_curvature, gradient, index, np.empty(fisher.shape[1:]), own)
             step[index] += own
-        if self.parameters.free_sd:
-            step[-1] = gradient[-1] / (2 * self.n_persons + self.prior_curvature[-1])
+        if self.parameters.has_moments:
+            step[self.parameters.n_for_items :] += gradient[self.parameters.n_for_items :] / self._moment_fisher
         return step
+
+
+def moment_gradients(grid: Grid, populations: Floats) -> Floats:
+    """[group, (mean, log SD), node]: the gradient of the log density of θ, up to a constant."""
+    z = grid.standardised(populations)
+    return np.stack([z / populations[:, 1:], z * z], axis=1)
 
 
 def scale_variances(directions: Floats, prior_curvature: Floats, n_persons: float) -> Floats:
     """How well N people fix the scale: its origin to a variance of 1/N, and its log unit to 1/(2N)."""
-    return 1 / ((directions * directions) @ prior_curvature + (n_persons, 2 * n_persons)[: len(directions)])
+    return 1 / ((directions * directions) @ prior_curvature + np.array([n_persons, 2 * n_persons])[: len(directions)])
 
 
 @kernel

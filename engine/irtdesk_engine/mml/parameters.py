@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.models.calibration import Calibration
 
 Priors = Literal["default", "none", "slopes"]
@@ -15,12 +15,14 @@ FIRM_PRIOR = 0.25
 """The SD of the firm prior on slopes, as a share of the weak prior's."""
 MOST_SLOPE = 30.0
 MOST_INTERCEPT = 300.0
+MOST_MEAN = 15.0
 LOG_SD_RANGE = 3.0
 
 
 class Parameters:
-    """Each block's own parameters, then its shared ones; last, if no item has a slope, log SD(θ).
+    """Each block's own parameters, then its shared ones; last, each group's mean and log SD, where they are free.
 
+    Anchor items keep their places in the vector, and are marked as not `free`.
     An estimate that would run to infinity meets a soft wall instead: a quadratic penalty that is 0 inside it.
     """
 
@@ -37,7 +39,14 @@ class Parameters:
             index[:, width - shared :] = np.arange(size - shared, size)
             self.index.append(index)
         self.free_sd = not any(block.family.n_slopes for block in template.blocks)
-        self.size = size + self.free_sd
+        """Whether the items leave the unit of θ to be estimated."""
+        self.estimated = _estimated_moments(template, self.free_sd)
+        """[group, (mean, log SD)]: which are in the vector."""
+        self.n_for_items, self.size = size, size + int(self.estimated.sum())
+        self.free = np.ones(self.size, bool)
+        if template.held is not None:
+            for block, index in zip(template.blocks, self.index, strict=True):
+                self.free[index[template.held[block.items]]] = False
         self.wall = np.full(self.size, MOST_INTERCEPT)
         self._centre, self._precision = np.zeros(self.size), np.zeros(self.size)
         self._slope_prior = priors == "slopes" or (priors == "default" and n_persons < SMALL_SAMPLE)
@@ -47,22 +56,28 @@ class Parameters:
             if self._slope_prior:
                 self._centre[slopes] = centre
                 self._precision[slopes] = (sd * FIRM_PRIOR if priors == "slopes" else sd) ** -2
-        if self.free_sd:
-            self.wall[-1] = LOG_SD_RANGE
+        self.wall[size:] = np.where(self.estimated.nonzero()[1], LOG_SD_RANGE, MOST_MEAN)
 
-    def scatter(self, parts: list[Floats], last: float = 0.0) -> Floats:
-        """The vector that holds each block's [item, parameter] values."""
-        vector = np.full(self.size, last)
-        for index, part in zip(self.index, parts, strict=True):
-            vector[index] = part
-        return vector
+    @property
+    def has_moments(self) -> bool:
+        return self.size > self.n_for_items
 
     def vector(self, calibration: Calibration) -> Floats:
-        return self.scatter([block.x for block in calibration.blocks], np.log(calibration.latent_sd))
+        vector = np.empty(self.size)
+        for index, block in zip(self.index, calibration.blocks, strict=True):
+            vector[index] = block.x
+        moments = calibration.populations.copy()
+        moments[:, 1] = np.log(moments[:, 1])
+        vector[self.n_for_items :] = moments[self.estimated]
+        return vector
 
     def calibration(self, vector: Floats) -> Calibration:
-        sd = float(np.exp(vector[-1])) if self.free_sd else None
-        return self.template.with_parameters((vector[index] for index in self.index), sd)
+        calibration = self.template.with_parameters(vector[index] for index in self.index)
+        if not self.has_moments:
+            return calibration
+        populations, moments = self.template.populations.copy(), vector[self.n_for_items :]
+        populations[self.estimated] = np.where(self.estimated.nonzero()[1], np.exp(moments), moments)
+        return calibration.with_populations(populations)
 
     def log_prior(self, vector: Floats, calibration: Calibration) -> tuple[float, Floats, Floats]:
         """Priors and walls together: the log density, its gradient, and its (diagonal) curvature."""
@@ -84,10 +99,29 @@ class Parameters:
         return value, gradient, curvature
 
     def scale_directions(self, calibration: Calibration) -> Floats:
-        """[direction, parameter]: how the items change when θ is shifted and, if they have slopes, stretched."""
+        """[direction, parameter]: what changes when the reference group is shifted and, given slopes, stretched.
+
+        With anchors there is no such freedom.
+        """
+        if calibration.held is not None:
+            return np.zeros((0, self.size))
         directions = np.zeros((1 if self.free_sd else 2, self.size))
         for block, index in zip(calibration.blocks, self.index, strict=True):
             directions[0, index] = block.family.shift(block.x) * calibration.latent_sd
             if not self.free_sd:
                 directions[1, index] = block.family.stretch(block.x)
+        if len(populations := calibration.populations) > 1:
+            moments = np.zeros((2, *populations.shape))
+            moments[0, :, 0], moments[1, :, 0], moments[1, :, 1] = -calibration.latent_sd, -populations[:, 0], -1
+            directions[:, self.n_for_items :] = moments[: len(directions), self.estimated]
         return directions
+
+
+def _estimated_moments(template: Calibration, free_sd: bool) -> Bools:
+    """The reference group fixes the scale, unless anchors do. When every item is held, people are only scored."""
+    estimated = np.ones(template.populations.shape, bool)
+    if template.held is None:
+        estimated[0] = False, free_sd
+    else:
+        estimated[0] = not template.held.all() or len(estimated) > 1
+    return estimated

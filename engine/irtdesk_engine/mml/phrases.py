@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from irtdesk_engine.arrays import Ints
+from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import in_parallel, kernel
 from irtdesk_engine.data.responses import Responses
 
@@ -24,6 +24,10 @@ class Chunk:
     phrases: Ints
     """The phrases of each person, laid out likewise."""
     phrase_starts: Ints
+    group: Ints
+    """Each person's group, or empty when there is one. A group too small to estimate counts as the reference."""
+    weight: Floats
+    """Each person's sampling weight, or empty when there are none."""
 
     @property
     def n_persons(self) -> int:
@@ -36,6 +40,8 @@ def pack(responses: Responses, first_row: Ints) -> list[Chunk]:
     density = min(1.0, responses.score.size / (responses.n_answering * responses.n_items))
     most_codes = int(min(256, max(16, density * responses.n_answering / len(runs) / 16)))
     coding, n_codes = _coding(responses, first_row, most_codes)
+    group = np.empty(0, np.int16) if responses.groups is None else np.maximum(responses.groups.of_person, 0)
+    weight = np.array([] if responses.weights is None else responses.weights, np.float64)
 
     def pack_run(persons: slice) -> Chunk:
         starts = responses.starts[persons.start : persons.stop + 1]
@@ -46,7 +52,10 @@ def pack(responses: Responses, first_row: Ints) -> list[Chunk]:
         found = _pack(
             starts, responses.item, responses.score, coding, known, members, member_starts, phrases, phrase_starts
         )
-        return Chunk(persons, members, member_starts[: found + 1], phrases[: phrase_starts[-1]].copy(), phrase_starts)
+        phrases = phrases[: phrase_starts[-1]].copy()
+        return Chunk(
+            persons, members, member_starts[: found + 1], phrases, phrase_starts, group[persons], weight[persons]
+        )
 
     return in_parallel(pack_run, runs)
 

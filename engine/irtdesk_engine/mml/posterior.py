@@ -31,8 +31,7 @@ class Posterior:
         return cls(pack(responses, calibration.first_row), calibration, grid)
 
     def _tables(self) -> tuple[Floats, Floats]:
-        prior = self.grid.normal(self.calibration.latent_mean, self.calibration.latent_sd)
-        return self.calibration.probabilities(self.grid.theta), prior
+        return self.calibration.probabilities(self.grid.theta), self.grid.normals(self.calibration.populations)
 
     def expect(self, progress: Progress = SILENT, counting: bool = True) -> Expectation:
         return EStep(self.chunks, self.grid, progress).expect(*self._tables(), counting)

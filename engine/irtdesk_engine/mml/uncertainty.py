@@ -8,7 +8,7 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import Finding, listing
-from irtdesk_engine.mml.information import complete_information, first_columns, missing_information
+from irtdesk_engine.mml.information import complete_information, first_columns, gradient_covariances, moment_information
 from irtdesk_engine.mml.m_step import scale_variances
 from irtdesk_engine.mml.parameters import Parameters, Priors
 from irtdesk_engine.mml.posterior import Posterior
@@ -24,8 +24,8 @@ _LEAST_EIGENVALUE = 1e-6
 class Uncertainty:
     blocks: tuple[Floats, ...]
     """For each block of items, [item, parameter, parameter] covariances; NaN where the data do not fix one."""
-    latent_sd_se: float
-    """NaN when the SD is fixed."""
+    populations: Floats
+    """The covariance of every group's mean and SD, in the order of `Calibration.populations.ravel()`; 0 if fixed."""
     covariance: Floats | None
     """The whole matrix, in the order of `Parameters`. None when it is too large."""
     findings: tuple[Finding, ...]
@@ -44,39 +44,61 @@ def uncertainty(
     vector, expected = parameters.vector(calibration), posterior.expect(progress)
     curvature = parameters.log_prior(vector, calibration)[2]
     complete = [complete_information(block, expected.counts, theta) for block in calibration.blocks]
-    for_sd = 2 * float(expected.mass @ ((theta - calibration.latent_mean) / calibration.latent_sd) ** 2)
-    missing = missing_information(responses, posterior, not whole, progress)
+    complete.append(moment_information(posterior.grid, calibration.populations, expected.group_mass))
     columns = [first[block.items, None] + np.arange(block.x.shape[1]) for block in calibration.blocks]
+    columns.append(first[-1] + np.arange(parameters.estimated.size).reshape(-1, 2))
+    sandwich = responses.weights is not None or responses.cluster is not None
+    missing, filling = gradient_covariances(responses, posterior, not whole, sandwich and whole, progress)
     if whole:
-        covariance = _inverse(_whole_matrix(parameters, columns, complete, for_sd, missing) + np.diag(curvature))
+        covariance = _whole_covariance(parameters, columns, complete, missing, filling, curvature)
         blocks = [covariance[index[:, :, None], index[:, None, :]] for index in parameters.index]
-        log_sd_variance = covariance[-1, -1]
+        moments = covariance[parameters.n_for_items :, parameters.n_for_items :]
     else:
         covariance = None
-        blocks = list(_item_by_item(parameters, columns, complete, missing, curvature, responses.n_answering))
-        log_sd_variance = _inverse(np.array([[for_sd - missing[-1, 0] + curvature[-1]]]))[0, 0]
+        *blocks, moments = _item_by_item(parameters, columns, complete, missing, curvature, expected.group_mass[0].sum())
+        if responses.weights is not None:  # Kish's design effect stands in for the sandwich
+            *blocks, moments = (part * np.mean(responses.weights**2) for part in (*blocks, moments))
+    at_wall = (np.abs(vector) > parameters.wall) & parameters.free
     for block, index in zip(blocks, parameters.index, strict=True):
-        held = (np.abs(vector) > parameters.wall)[index]
-        block[held[:, :, None] | held[:, None, :]] = np.nan
+        block[at_wall[index][:, :, None] | at_wall[index][:, None, :]] = np.nan
     unknown = [np.isnan(block).any() for block in calibration.in_item_order(blocks)]
     names = tuple(name for name, is_unknown in zip(responses.names, unknown, strict=True) if is_unknown)
-    sd_se = calibration.latent_sd * np.sqrt(log_sd_variance) if parameters.free_sd else np.nan
-    return Uncertainty(tuple(blocks), float(sd_se), covariance, tuple(_findings(names, whole)))
+    findings = tuple(_findings(responses, names, whole))
+    return Uncertainty(tuple(blocks), _population_covariance(parameters, moments), covariance, findings)
 
 
-def _whole_matrix(
-    parameters: Parameters, columns: list[Ints], complete: list[Floats], for_sd: float, missing: Floats
+def _population_covariance(parameters: Parameters, moments: Floats) -> Floats:
+    estimated = parameters.estimated.ravel()
+    covariance = np.zeros((estimated.size, estimated.size))
+    covariance[np.ix_(estimated, estimated)] = moments
+    from_log = np.where([False, True], parameters.template.populations, 1.0).ravel()
+    return covariance * from_log * from_log[:, None]
+
+
+def _whole_covariance(
+    parameters: Parameters,
+    columns: list[Ints],
+    complete: list[Floats],
+    missing: Floats,
+    filling: Floats | None,
+    curvature: Floats,
 ) -> Floats:
     information = -(np.triu(missing) + np.triu(missing, 1).T)
-    information[-1, -1] += for_sd
-    place = np.full(len(information), parameters.size - 1)
-    for own, index, block in zip(columns, parameters.index, complete, strict=True):
+    for own, block in zip(columns, complete, strict=True):
         information[own[:, :, None], own[:, None, :]] += block
+    # Columns of a shared parameter add up. Those of fixed moments go to a spare place, which is dropped.
+    size, place = parameters.size, np.full(len(information), parameters.size)
+    for own, index in zip(columns, parameters.index, strict=False):
         place[own] = index
-    if not parameters.free_sd:
-        information, place = information[:-1, :-1], place[:-1]
-    cells = (place[:, None] * parameters.size + place).ravel()
-    return np.bincount(cells, information.ravel()).reshape(parameters.size, parameters.size)
+    place[columns[-1][parameters.estimated]] = np.arange(parameters.n_for_items, size)
+    cells, free = (place[:, None] * (size + 1) + place).ravel(), np.ix_(parameters.free, parameters.free)
+
+    def gathered(matrix: Floats) -> Floats:
+        return (np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + np.diag(curvature))[free]
+
+    covariance = np.zeros((size, size))
+    covariance[free] = _inverse(gathered(information), None if filling is None else gathered(filling))
+    return covariance
 
 
 def _item_by_item(
@@ -85,36 +107,52 @@ def _item_by_item(
     complete: list[Floats],
     missing: Floats,
     curvature: Floats,
-    n_persons: int,
+    n_reference: float,
 ) -> Iterator[Floats]:
-    """Each item's own block of the observed information, inverted, plus the uncertainty of the scale."""
+    """Each item's own block of the observed information, inverted, plus the uncertainty of the scale.
+
+    Then the same for the groups' moments.
+    """
     directions = parameters.scale_directions(parameters.template)
-    directions *= np.sqrt(scale_variances(directions, curvature, n_persons))[:, None]
-    for block, own, index, known in zip(parameters.template.blocks, columns, parameters.index, complete, strict=True):
-        one, other = own[:, :, None], own[:, None, :]
-        information = known - missing[np.minimum(one, other), np.abs(one - other)]
+    directions *= np.sqrt(scale_variances(directions, curvature, n_reference))[:, None]
+    observed = [
+        known - missing[np.minimum(own[:, :, None], own[:, None]), np.abs(own[:, :, None] - own[:, None])]
+        for own, known in zip(columns, complete, strict=True)
+    ]
+    for block, index, information in zip(parameters.template.blocks, parameters.index, observed, strict=False):
         if shared := block.family.n_shared:
             information[:, -shared:, -shared:] = information[:, -shared:, -shared:].sum(axis=0)
-        information += curvature[index][:, :, None] * np.eye(own.shape[1])
-        along = directions[:, index]
-        yield np.array([_inverse(matrix) for matrix in information]) + np.einsum("dij,dik->ijk", along, along)
+        information += curvature[index][:, :, None] * np.eye(index.shape[1])
+        along, free = directions[:, index], parameters.free[index]
+        covariance = np.array([_inverse(matrix) for matrix in information]) + np.einsum("dij,dik->ijk", along, along)
+        yield np.where(free[:, :, None] & free[:, None], covariance, 0.0)
+    moments = slice(parameters.n_for_items, None)
+    information = observed[-1].diagonal(axis1=1, axis2=2)[parameters.estimated] + curvature[moments]
+    yield _inverse(np.diag(information)) + directions[:, moments].T @ directions[:, moments]
 
 
-def _inverse(information: Floats) -> Floats:
-    """The inverse, with NaN for the parameters that lie along a direction in which the likelihood is flat."""
+def _inverse(information: Floats, filling: Floats | None = None) -> Floats:
+    """The inverse, or the sandwich of `filling` between two of it.
+
+    Parameters that lie along a direction in which the likelihood is flat get NaN.
+    """
     scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-12))
-    scaled = information * scale * scale[:, None]
+    scaled, flat = information * scale * scale[:, None], np.zeros(len(scale), bool)
     try:
         np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(len(scaled)))
-        return np.linalg.inv(scaled) * scale * scale[:, None]
+        inverse = np.linalg.inv(scaled)
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(scaled)
-    sound = values > _LEAST_EIGENVALUE
-    scale[(vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4] = np.nan
-    return (vectors[:, sound] / values[sound]) @ vectors[:, sound].T * scale * scale[:, None]
+        sound = values > _LEAST_EIGENVALUE
+        inverse, flat = (vectors[:, sound] / values[sound]) @ vectors[:, sound].T, (vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4
+    inverse *= scale * scale[:, None]
+    if filling is not None:
+        inverse = inverse @ filling @ inverse
+    inverse[flat] = inverse[:, flat] = np.nan
+    return inverse
 
 
-def _findings(unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
+def _findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
     if unknown:
         yield Finding(
             "no_standard_error",
@@ -124,10 +162,19 @@ def _findings(unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
             why="Quite different values would fit these answers equally well, or the best value is infinite. "
             "The standard errors that are shown still hold.",
         )
+    if responses.weights is not None and responses.cluster is None:
+        yield Finding(
+            "no_clusters",
+            "info",
+            "The standard errors allow for the weights, but take people as sampled one by one.",
+            why="If they were sampled in schools or classes, name that column as the cluster. "
+            "Otherwise the standard errors are too small.",
+        )
     if not whole:
         yield Finding(
             "approximate_standard_errors",
             "info",
             "The test is so large that standard errors are worked out item by item.",
-            why="They allow for the uncertainty of the scale, but not for the small effect of one item on another.",
+            why="They allow for the uncertainty of the scale, but not for clusters, or for the small effect of "
+            "one item on another.",
         )

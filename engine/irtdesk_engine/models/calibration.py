@@ -1,13 +1,13 @@
 """A whole test's item parameters, and the distribution of θ."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.models import Model
 from irtdesk_engine.models.family import Family
 
@@ -32,6 +32,11 @@ class Calibration:
     first_row: Ints
     latent_mean: float = 0.0
     latent_sd: float = 1.0
+    """With groups, the mean and SD are those of the reference group."""
+    other_groups: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """[group, (mean, SD)] for each group after the first."""
+    held: Bools | None = None
+    """Which items are anchors, whose parameters are known."""
 
     @classmethod
     def rough(cls, model: Model, n_categories: Ints, counts: Ints) -> Self:
@@ -48,6 +53,15 @@ class Calibration:
     def with_parameters(self, parameters: Iterable[Floats], latent_sd: float | None = None) -> Self:
         blocks = tuple(Block(b.family, b.items, b.rows, x) for b, x in zip(self.blocks, parameters, strict=True))
         return replace(self, blocks=blocks, latent_sd=self.latent_sd if latent_sd is None else latent_sd)
+
+    def with_populations(self, populations: Floats) -> Self:
+        mean, sd = populations[0].tolist()
+        return replace(self, latent_mean=mean, latent_sd=sd, other_groups=populations[1:])
+
+    @cached_property
+    def populations(self) -> Floats:
+        """[group, (mean, SD)], the reference group first."""
+        return np.concatenate([[[self.latent_mean, self.latent_sd]], self.other_groups])
 
     @property
     def n_items(self) -> int:
