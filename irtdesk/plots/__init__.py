@@ -1,1 +1,1 @@
-"""Figures, drawn with pyqtgraph."""
+"""Draws figure descriptions with QPainter: on screen, or in any thread on an image or a page."""

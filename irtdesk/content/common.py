@@ -1,0 +1,35 @@
+"""What the content of every page shares."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from irtdesk.content.figure import Axis
+from irtdesk.project.spec import Spec
+from irtdesk_engine.analysis.curves import theta_range
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Remedy
+from irtdesk_engine.result import Fit
+
+THETA = "Ability θ"
+
+
+class NotApplicable(InputError):
+    """Raised by content that does not apply to an analysis: why, and the steps that would make it apply."""
+
+    def __init__(self, message: str, *remedies: Remedy) -> None:
+        super().__init__(message)
+        self.remedies = remedies
+
+
+def item_colours(spec: Spec, names: Iterable[str]) -> list[int]:
+    """An item's colour is its place in the file, so that it keeps it when others are dropped."""
+    return spec.data.responses.positions(names)
+
+
+def theta_axis(fit: Fit) -> tuple[Floats, Axis]:
+    """Where to evaluate curves, finely enough for a slope of 30 unless there are very many, and the axis."""
+    low, high = theta_range(fit)
+    points = int(np.clip(20_000 // fit.fitted.n_items, 61, 401))
+    return np.linspace(low, high, points), Axis(THETA, (low, high))

@@ -1,0 +1,84 @@
+"""The responses as they were read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk.content.table import Column, Table, number
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import counted, listing
+
+_MOST_CELLS = 250_000_000
+_Columns = list[tuple[Column, Any]]
+
+
+@dataclass(frozen=True)
+class DataContent:
+    sentence: str
+    table: Table
+
+
+def data_content(responses: Responses) -> DataContent:
+    by_answer = responses.has_repeats or responses.n_persons * responses.n_items > _MOST_CELLS
+    columns = _by_answer(responses) if by_answer else _by_person(responses)
+    frame = pd.DataFrame({column.key: values for column, values in columns}, copy=False)
+    return DataContent(_sentence(responses, by_answer), Table("Responses", frame, [column for column, _ in columns]))
+
+
+def person_column(responses: Responses) -> Column:
+    return Column("id", "Row" if responses.person_ids is None else "ID")
+
+
+def background_columns(responses: Responses) -> _Columns:
+    """Under keys of their own, since a user's column may have any name."""
+    background = pd.DataFrame() if responses.background is None else responses.background
+    return [
+        (
+            Column(f"background {place}", str(name), "Not an item: kept for labelling and grouping.", quiet=True),
+            values.array,
+        )
+        for place, (name, values) in enumerate(background.items())
+    ]
+
+
+def _by_person(responses: Responses) -> _Columns:
+    columns: _Columns = [(person_column(responses), responses.ids), *background_columns(responses)]
+    if responses.weights is not None:
+        columns.append((Column("weight", "Weight", "The sampling weight, scaled to mean 1.", ".3f"), responses.weights))
+    scores = responses.matrix()
+    for place, item in enumerate(responses.items):
+        tip = f"From low to high: {', '.join(item.labels)}. A blank is no answer."
+        values = pd.Categorical.from_codes(scores[:, place], pd.Index(item.labels), ordered=True, validate=False)
+        columns.append((Column(f"item {place}", item.name, tip), values))
+    return columns
+
+
+def _by_answer(responses: Responses) -> _Columns:
+    id_codes, ids = pd.factorize(pd.Index(responses.ids))
+    label_codes, labels = pd.factorize(pd.Index([label for item in responses.items for label in item.labels]))
+    first = np.cumsum(responses.n_categories) - responses.n_categories
+    answers = label_codes[first[responses.item] + responses.score]
+    columns: _Columns = [
+        (person_column(responses), pd.Categorical.from_codes(id_codes[responses.person], ids)),
+        (Column("item", "Item"), pd.Categorical.from_codes(responses.item, pd.Index(responses.names), ordered=True)),
+        (Column("answer", "Answer"), pd.Categorical.from_codes(answers, labels)),
+        (Column("score", "Score", "The answer's place on the item's scale, from 0.", ".0f"), responses.score),
+    ]
+    return columns if responses.rater is None else [*columns, (Column("rater", "Rater"), responses.rater)]
+
+
+def _sentence(responses: Responses, by_answer: bool) -> str:
+    people, items = counted(responses.n_persons, "person", "people"), counted(responses.n_items, "item")
+    sentences = [f"{people} gave {counted(responses.score.size, 'answer')} to {items}."]
+    repeats, pairs = int(responses.is_repeat.sum()), responses.n_persons * responses.n_items
+    if missing := pairs - (responses.score.size - repeats):
+        sentences.append(f"No answer in {counted(missing, 'place')} ({number(missing / pairs, '.1%')}).")
+    if repeats:
+        sentences.append(f"That includes {counted(repeats, 'repeated attempt')}.")
+    if by_answer:
+        sentences.append("Each row below is one answer.")
+    if aside := [column.title[:40] for column, _ in background_columns(responses)]:
+        sentences.append(f"Set aside, and not fitted: {listing(aside)}.")
+    return " ".join(sentences)

@@ -1,0 +1,87 @@
+"""Where on the scale the items, and the test, are precise."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Plot
+from irtdesk.content.table import number
+from irtdesk.project.results import Context
+from irtdesk_engine.analysis.curves import item_information, measurement_error, total_information
+from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.findings import listing
+
+_TOWERING = 12.0
+"""A curve towers over the rest when its peak is this many times the median peak."""
+_LEAST_TOWERING_PEAK = 3.0
+_HIGHEST_ERROR = 2.0
+
+
+@dataclass(frozen=True)
+class InformationContent:
+    test: Plot
+    overlay: Plot
+    grid: Grid
+    item_limit: float
+    test_limit: float
+
+
+def ordinary_items(information: Floats) -> Bools:
+    """The items whose curves a default range holds whole: all but those that would flatten the rest."""
+    peaks = information.max(axis=1)
+    return peaks <= max(_TOWERING * float(np.median(peaks)), _LEAST_TOWERING_PEAK)
+
+
+def information_content(
+    context: Context, item_limit: float | None = None, test_limit: float | None = None
+) -> InformationContent:
+    """A limit is the top of a y axis. None chooses one."""
+    fit = context.fit
+    (theta, axis), names = theta_axis(fit), fit.fitted.names
+    information, colours = item_information(fit, theta), item_colours(context.spec, names)
+    total, error = total_information(fit, theta), measurement_error(fit, theta)
+    ordinary, peaks = ordinary_items(information), information.max(axis=1)
+    item_limit = item_limit or _rounded_up(peaks[ordinary].max())
+    test_limit = test_limit or _rounded_up(min(total.max(), 2 * information[ordinary].sum(axis=0).max()))
+
+    zero, y = np.zeros_like(theta), Axis("Information", (0, item_limit))
+    panels = [
+        Plot(
+            name + (f"  ▲ peak {_peak(curve)}" if curve.max() > item_limit else ""),
+            axis,
+            y,
+            [Band(theta, zero, curve, colour=colour), Line(theta, curve, colour=colour)],
+            item=name,
+        )
+        for name, curve, colour in zip(names, information, colours, strict=True)
+    ]
+    clipped = list(compress(names, peaks > item_limit))
+    note = f"▲ Off the top, up to {_peak(peaks)}: {listing(clipped)}." if clipped else ""
+    overlay = Plot("Item information", axis, y, [Curves(theta, information, names, colours)], note=note)
+    error_limit = min(_rounded_up(error.max()), max(_HIGHEST_ERROR, _rounded_up(2 * error.min())))
+    best = number(theta[total.argmax()], ".1f")
+    test = Plot(
+        "Test information and standard error",
+        axis,
+        Axis("Information", (0, test_limit)),
+        [
+            Band(theta, zero, total),
+            Line(theta, total, width=2.4, name="Information"),
+            Line(theta, error, dashed=True, name="Standard error (right axis)", colour=1, right=True),
+        ],
+        right=Axis("Standard error of θ", (0, error_limit)),
+        note=f"Most precise at θ = {best}, with a standard error of {number(error.min())}."
+        + (f" ▲ Information peaks off the top, at about {_peak(total)}." if total.max() > test_limit else ""),
+    )
+    return InformationContent(test, overlay, Grid("Item information", panels), item_limit, test_limit)
+
+
+def _peak(values: Floats) -> str:
+    return number(values.max(), ",.0f" if values.max() >= 10 else ".2f")
+
+
+def _rounded_up(peak: float) -> float:
+    """A little above the peak, to two significant figures."""
+    return float(f"{max(peak, 0.01) * 1.06:.2g}")

@@ -1,0 +1,100 @@
+"""Item curves over the observed answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.figure import Axis, Curves, Grid, Line, Mark, Plot, Points
+from irtdesk.content.item_table import item_table
+from irtdesk.content.summary import fit_findings
+from irtdesk.content.table import Table
+from irtdesk.project.results import Context
+from irtdesk_engine.analysis.curves import category_curves, expected_scores
+from irtdesk_engine.analysis.observed import ObservedCurve, observed_curves
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.data.responses import Item
+
+BINS = 15
+_PROBABILITY = Axis("Probability", (-0.02, 1.02))
+_OBSERVED = "Observed, with 95% interval"
+
+
+@dataclass(frozen=True)
+class ItemsContent:
+    table: Table
+    dropped: tuple[str, ...]
+    details: Mapping[str, tuple[Plot, ...]]
+    """For each fitted item: its curve, or its category curves and its expected score."""
+    grid: Grid
+    overlay: Plot
+
+
+def items_content(context: Context, bins: int = BINS) -> ItemsContent:
+    spec, fit, progress = context.spec, context.fit, context.progress
+    table = item_table(spec, fit, fit_findings(fit, progress))
+    (theta, axis), names = theta_axis(fit), fit.fitted.names
+    colours, expected = item_colours(spec, names), expected_scores(fit, theta)
+    seen, categories = observed_curves(fit, bins, progress), category_curves(fit, theta)
+    details, panels = {}, []
+    for place, item in enumerate(fit.fitted.items):
+        progress.check()
+        mean = _mean_plot(item, axis, theta, expected[place], seen[place], colours[place])
+        rating = len(item.labels) > 2
+        details[item.name] = (_category_plot(item, axis, theta, categories[place], seen[place]),) * rating + (mean,)
+        panels.append(_small(mean))
+    binary = bool(fit.fitted.n_categories.max() == 2)
+    what = "Probability of the higher answer" if binary else "Expected score"
+    overlay = Plot(
+        f"All items · {what.lower()}",
+        axis,
+        _score_axis(int(fit.fitted.n_categories.max())),
+        [Curves(theta, expected, names, colours)],
+    )
+    return ItemsContent(table, spec.dropped, details, Grid(f"{what}: model and observed", panels), overlay)
+
+
+def _score_axis(categories: int) -> Axis:
+    top = categories - 1
+    return _PROBABILITY if top == 1 else Axis("Score, from 0", (-0.02 * top, 1.02 * top))
+
+
+def _counts(seen: ObservedCurve, prefix: str = "") -> list[str]:
+    return [f"{prefix}about {count:,.0f} answers in this bin" for count in seen.count.tolist()]
+
+
+def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: ObservedCurve, colour: int) -> Plot:
+    what = "expected score"
+    if len(item.labels) == 2:
+        what = "probability of " + ("a right answer" if item.key else f"the answer {item.labels[1]}")
+    marks = [
+        Line(theta, expected, width=2.4, name="Model", colour=colour),
+        Points(
+            seen.theta,
+            seen.mean,
+            seen.mean_low,
+            seen.mean_high,
+            labels=_counts(seen, "Observed: "),
+            name=_OBSERVED,
+            colour="ink",
+        ),
+    ]
+    return Plot(f"{item.name} · {what}", axis, _score_axis(len(item.labels)), marks, item=item.name)
+
+
+def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: ObservedCurve) -> Plot:
+    marks: list[Mark] = []
+    for k, label in enumerate(item.labels):
+        marks.append(Line(theta, curves[k], dashed=k >= 8, name=label, colour=k))
+        labels = _counts(seen, f"Observed share of {label}: ")
+        marks.append(
+            Points(seen.theta, seen.share[k], seen.low[k], seen.high[k], labels=labels, size=4, opacity=0.8, colour=k)
+        )
+    return Plot(f"{item.name} · probability of each answer", axis, _PROBABILITY, marks, item=item.name)
+
+
+def _small(plot: Plot) -> Plot:
+    marks = [
+        replace(mark, name="", size=3.5, opacity=0.85) if isinstance(mark, Points) else replace(mark, name="")
+        for mark in plot.marks
+    ]
+    return replace(plot, title=plot.item, marks=marks)

@@ -1,0 +1,120 @@
+"""Tables as immutable descriptions, with their sorting, filtering and copying."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Ints
+from irtdesk_engine.progress import SILENT, Progress
+
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    """The column of the frame."""
+    title: str
+    tip: str = ""
+    """What the statistic is, and what value should worry the reader."""
+    format: str = ""
+    """A format specification such as '.2f', ',.0f' or '.0%'. Empty for text."""
+    quiet: bool = False
+    """Shown in grey, as standard errors are."""
+    tip_key: str = ""
+    """A column of the frame that holds a tooltip for each cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The first column names the row, and is the one that the filter searches."""
+
+    title: str
+    frame: pd.DataFrame
+    columns: Sequence[Column]
+    item_colours: Sequence[int] = ()
+    """For each row, if rows are items. The table then shares the selected item with all other views."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def _arrays(self) -> dict[str, Any]:
+        return {}
+
+    def value(self, row: int, key: str) -> Any:
+        if key not in self._arrays:
+            self._arrays[key] = self.frame[key].array
+        return self._arrays[key][row]
+
+    def text(self, row: int, column: int) -> str:
+        """A cell as it is shown."""
+        return shown(self.value(row, self.columns[column].key), self.columns[column].format)
+
+    def arranged(self, search: str = "", by: int = -1, descending: bool = False) -> Ints:
+        """The rows whose name holds `search`, sorted on column `by` if there is one, with blanks last."""
+        rows = np.arange(len(self))
+        if search:
+            names = self.frame[self.columns[0].key].astype(str)
+            rows = rows[names.str.contains(search, case=False, regex=False, na=False).to_numpy(bool)]
+        if 0 <= by < len(self.columns):
+            keys = _sort_keys(self.frame[self.columns[by].key])[rows]
+            rows = rows[np.argsort(-keys if descending else keys, kind="stable")]
+        return rows
+
+    def as_cells(self, rows: Ints, columns: Sequence[int], header: bool = True, progress: Progress = SILENT) -> str:
+        """Tab-separated text that pastes into a spreadsheet, with numbers as numbers and text as text."""
+        out = io.StringIO()
+        writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+        chosen = [self.columns[column] for column in columns]
+        if header:
+            writer.writerow(_cell(column.title, "") for column in chosen)
+        for done, row in enumerate(rows.tolist()):
+            progress.report("Copying", done / rows.size)
+            writer.writerow(_cell(self.value(row, column.key), column.format) for column in chosen)
+        return out.getvalue()
+
+
+def number(value: float, format_: str = ".2f") -> str:
+    """With a true minus sign, and never '−0.00'."""
+    text = format(value, format_).replace("inf", "∞")
+    return text.replace("-", "−") if text.strip("-0.,%") else text.lstrip("-")
+
+
+def shown(value: Any, format_: str = "") -> str:
+    if pd.isna(value):
+        return ""
+    if format_:
+        return number(value, format_)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _cell(value: Any, format_: str) -> str:
+    text = shown(value, format_.replace(",", ""))
+    if format_:
+        return text.replace("−", "-")
+    # A spreadsheet would run such text as a formula.
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
+
+
+def _sort_keys(values: "pd.Series[Any]") -> np.ndarray:
+    """Numbers by size, ordered categories in their order, and text so that Q2 comes before Q10."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values.to_numpy(float, na_value=np.nan)
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
+        return np.where(values.isna(), np.nan, values.cat.codes)
+    codes, distinct = pd.factorize(values)
+    texts = pd.Series(np.asarray(distinct, object)).astype(str)
+    if all(_NUMBER.fullmatch(text) for text in texts):
+        ranks = np.array([float(text.replace(",", ".")) for text in texts])
+    else:
+        padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()) for text in texts]
+        ranks = np.argsort(sorted(range(len(padded)), key=padded.__getitem__)).astype(float)
+    return np.append(ranks, np.nan)[codes]

@@ -1,0 +1,62 @@
+"""The Wright map: people and items on one scale."""
+
+import numpy as np
+
+from irtdesk.content.common import THETA, item_colours
+from irtdesk.content.figure import Axis, Bars, Line, Mark, Plot, Points, Rule
+from irtdesk.project.results import Context
+from irtdesk_engine.analysis.curves import theta_range, thresholds
+from irtdesk_engine.findings import listing
+
+
+def wright_map(context: Context, by_difficulty: bool = True, probability: float = 0.5) -> Plot:
+    fit = context.fit
+    theta = fit.theta("eap", context.progress)[0]
+    theta = theta[np.isfinite(theta)]
+    places = thresholds(fit, probability)
+    middles = [float(np.median(steps)) for steps in places]
+    order = np.argsort(middles, kind="stable") if by_difficulty else np.arange(len(places))
+    names, places = [fit.fitted.names[item] for item in order], [places[item] for item in order]
+
+    column = np.repeat(np.arange(len(names)), [steps.size for steps in places])
+    heights, owners = np.concatenate(places), [names[item] for item in column]
+    # Far-off items are marked at the edge, so that they do not squash the people.
+    least, most = theta_range(fit)
+    shown = np.concatenate([theta, np.clip(heights[np.isfinite(heights)], least - 1, most + 1)])
+    low, high = float(shown.min()) - 0.3, float(shown.max()) + 0.3
+    beyond = list(dict.fromkeys(owners[row] for row in np.flatnonzero((heights < low) | (heights > high))))
+
+    rating = heights.size > len(names)
+    steps = [label for item in order for label in fit.fitted.items[item].labels[1:]]
+    mean = float(theta.mean())
+    marks: list[Mark] = [Rule(y=mean, name="The people's mean")]
+    if rating:
+        stems = np.array([(values.min(), values.max(), np.nan) for values in places]).ravel()
+        marks.append(Line(np.repeat(np.arange(len(names), dtype=float), 3), stems, width=0.7, colour="muted"))
+    marks.append(
+        Points(
+            column.astype(float),
+            heights,
+            labels=[f"{name}: {step} or higher" for name, step in zip(owners, steps, strict=True)] if rating else (),
+            items=owners,
+            colours=item_colours(context.spec, owners),
+            texts=[step if len(step) <= 3 else "" for step in steps] if rating else (),
+            size=9 if heights.size <= 60 else 7 if heights.size <= 300 else 4,
+        )
+    )
+    counts, edges = np.histogram(theta, int(np.clip(np.sqrt(theta.size), 10, 40)), (low, high))
+    people = [Bars(edges, counts.astype(float), horizontal=True), Rule(y=mean)]
+    what = "answering in that category or higher" if rating else "the higher answer"
+    aside = ", guessing aside" if "c" in fit.calibration.blocks[0].family.report(fit.calibration.blocks[0].x) else ""
+    note = (
+        f"A person level with a point has a {probability:.0%} chance of {what}{aside}. People are at their EAP scores."
+    )
+    y = Axis(f"{THETA} and item {'thresholds' if rating else 'difficulty'}", (low, high))
+    return Plot(
+        "People and items on one scale",
+        Axis("Items, easiest first" if by_difficulty else "Items, in file order", names=names),
+        y,
+        marks,
+        note=note + (f" Arrows mark items off the scale: {listing(beyond, 4)}." if beyond else ""),
+        beside=Plot("", Axis("People", (0, float(counts.max()) * 1.05)), Axis(THETA), people),
+    )

@@ -1,0 +1,111 @@
+"""What lies under the pointer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from irtdesk.content.figure import Axis, Bars, Curves, HeatMap, Line, Mark, Points
+from irtdesk.content.table import number
+from irtdesk.plots.frame import Frame
+from irtdesk_engine.arrays import Floats
+
+_REACH = 12.0
+
+
+@dataclass(frozen=True)
+class Hit:
+    place: QPointF
+    lines: tuple[str, ...]
+    item: str = ""
+    distance: float = _REACH
+
+
+def hit_at(frame: Frame, place: QPointF) -> Hit:
+    """The nearest mark within reach, or else just the coordinates."""
+    hits = [hit for mark in frame.plot.marks if (hit := _hit(mark, frame, place)) and hit.distance <= _REACH]
+    x, y = frame.at(place.x(), place.y())
+    nothing = Hit(place, (_reading(frame.plot.x, x), _reading(frame.plot.y, y)))
+    return min(hits, key=lambda hit: hit.distance, default=nothing)
+
+
+def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:
+    if isinstance(mark, Line | Curves):
+        return _on_curve(mark, frame, place)
+    if isinstance(mark, Points):
+        return _on_point(mark, frame, place)
+    x, y = frame.at(place.x(), place.y())
+    if isinstance(mark, Bars):
+        along, across = (frame.plot.y, frame.plot.x) if mark.horizontal else (frame.plot.x, frame.plot.y)
+        bar = int(np.searchsorted(mark.edges, y if mark.horizontal else x)) - 1
+        if 0 <= bar < mark.heights.size:
+            start, end = mark.edges[bar : bar + 2]
+            span = f"{along.title}: {_short(start)} to {_short(end)}"
+            where = _reading(along, (start + end) / 2) if len(along.names) else span
+            return Hit(place, (mark.name, where, _reading(across, mark.heights[bar])))
+    if isinstance(mark, HeatMap) and mark.x[0] <= x < mark.x[1] and mark.y[0] <= y < mark.y[1]:
+        rows, columns = mark.values.shape
+        row, column = int(np.interp(y, mark.y, (0, rows))), int(np.interp(x, mark.x, (0, columns)))
+        if np.isfinite(value := mark.values[min(row, rows - 1), min(column, columns - 1)]):
+            return Hit(place, (f"{mark.name}: {_short(value)}", _reading(frame.plot.x, x), _reading(frame.plot.y, y)))
+    return None
+
+
+def _on_curve(mark: Line | Curves, frame: Frame, place: QPointF) -> Hit | None:
+    """By distance to the segments near the pointer, so that a steep curve is as easy to catch as a flat one."""
+    x = frame.px(mark.x)
+    low, high = np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:])
+    near = np.flatnonzero((high >= place.x() - _REACH) & (low <= place.x() + _REACH))
+    values = np.atleast_2d(mark.y)
+    if not near.size or not values.size:
+        return None
+    x0, y0 = x[near], frame.py(values[:, near], mark.right)
+    dx, dy = x[near + 1] - x0, frame.py(values[:, near + 1], mark.right) - y0
+    share = np.clip(((place.x() - x0) * dx + (place.y() - y0) * dy) / (dx**2 + dy**2 + 1e-12), 0, 1)
+    px, py = x0 + share * dx, y0 + share * dy
+    distance = _distance(px, py, place)
+    row, segment = np.unravel_index(distance.argmin(), distance.shape)
+    start, part = near[segment], share[row, segment]
+    at_x, at_y = (series[start] * (1 - part) + series[start + 1] * part for series in (mark.x, values[row]))
+    item = mark.items[row] if isinstance(mark, Curves) else ""
+    lines = (item or mark.name, _reading(frame.plot.x, at_x), _reading(_y_axis(mark, frame), at_y))
+    return Hit(QPointF(px[row, segment], py[row, segment]), lines, item, distance[row, segment])
+
+
+def _on_point(mark: Points, frame: Frame, place: QPointF) -> Hit | None:
+    if not mark.x.size:
+        return None
+    # A point beyond the range is found at its arrow.
+    px, py = frame.px(mark.x), np.clip(frame.py(mark.y, mark.right), frame.area.top(), frame.area.bottom())
+    distance = _distance(px, py, place)
+    row = int(distance.argmin())
+    item = mark.items[row] if len(mark.items) else ""
+    name = mark.labels[row] if len(mark.labels) else item or mark.name
+    across = _reading(frame.plot.x, mark.x[row]) + _interval(mark.x_low, mark.x_high, row)
+    up = _reading(_y_axis(mark, frame), mark.y[row]) + _interval(mark.low, mark.high, row)
+    # A point wins over the curve that runs through it.
+    return Hit(QPointF(px[row], py[row]), (name, across, up), item, distance[row] - mark.size)
+
+
+def _distance(x: Floats, y: Floats, place: QPointF) -> Floats:
+    return np.nan_to_num(np.hypot(x - place.x(), y - place.y()), nan=np.inf)
+
+
+def _y_axis(mark: Mark, frame: Frame) -> Axis:
+    return frame.plot.right if mark.right and frame.plot.right else frame.plot.y
+
+
+def _interval(low: Floats | None, high: Floats | None, row: int) -> str:
+    if low is None or high is None or np.isnan(low[row] + high[row]):
+        return ""
+    return f" ({_short(low[row])} to {_short(high[row])})"
+
+
+def _reading(axis: Axis, value: float) -> str:
+    if len(axis.names) and np.isfinite(value):
+        return axis.names[int(np.clip(round(value), 0, len(axis.names) - 1))]
+    return f"{axis.title}: {_short(value)}"
+
+
+def _short(value: float) -> str:
+    return number(value, ",.0f" if abs(value) >= 100 or float(value).is_integer() else ".2f")

@@ -1,0 +1,56 @@
+"""The user's work. Every edit returns a new document, and undo goes back to the old one."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Self
+
+from irtdesk.project.spec import Spec
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str
+    spec: Spec
+
+
+@dataclass(frozen=True)
+class Document:
+    current: Spec | None = None
+    """The analysis on show."""
+    kept: tuple[Analysis, ...] = ()
+    draft: Spec | None = None
+    """The latest analysis that was not kept. It outlasts a look at the kept ones."""
+
+    @property
+    def analyses(self) -> tuple[Analysis, ...]:
+        """The kept analyses, then the draft."""
+        return self.kept if self.draft is None else (*self.kept, Analysis(self.draft.describe(), self.draft))
+
+    def is_kept(self, spec: Spec) -> bool:
+        return any(analysis.spec == spec for analysis in self.kept)
+
+    def name_of(self, spec: Spec) -> str:
+        return next((analysis.name for analysis in self.kept if analysis.spec == spec), spec.describe())
+
+    def showing(self, spec: Spec) -> Self:
+        return replace(self, current=spec, draft=self.draft if self.is_kept(spec) else spec)
+
+    def keeping(self, spec: Spec, name: str = "") -> Self:
+        """Keep an analysis, or rename it if it is kept already. A name that is taken gets a number."""
+        taken = {other.name for other in self.kept if other.spec != spec and other.spec.data is spec.data}
+        wanted = name.strip() or self.name_of(spec)
+        names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
+        named = Analysis(next(name for name in names if name not in taken), spec)
+        if self.is_kept(spec):
+            return replace(self, kept=tuple(named if other.spec == spec else other for other in self.kept))
+        return replace(self, kept=(*self.kept, named), draft=None if self.draft == spec else self.draft)
+
+    def deleting(self, spec: Spec) -> Self:
+        left = replace(
+            self,
+            kept=tuple(analysis for analysis in self.kept if analysis.spec != spec),
+            draft=None if self.draft == spec else self.draft,
+        )
+        if self.current != spec:
+            return left
+        return replace(left, current=left.analyses[-1].spec if left.analyses else None)

@@ -1,0 +1,58 @@
+"""Fits, remembered by specification, and what a job is given to work with."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from irtdesk.project.spec import Spec
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+
+_RECENT = 8
+
+
+class Results:
+    """Holds the fits of the kept analyses and a few recent others. Safe to use from any thread."""
+
+    def __init__(self) -> None:
+        self._fits: OrderedDict[Spec, Fit] = OrderedDict()
+        self._pinned: frozenset[Spec] = frozenset()
+        self._lock = threading.Lock()
+
+    def pin(self, specs: Iterable[Spec]) -> None:
+        self._pinned = frozenset(specs)
+
+    def known(self, spec: Spec) -> Fit | None:
+        with self._lock:
+            if spec in self._fits:
+                self._fits.move_to_end(spec)
+            return self._fits.get(spec)
+
+    def store(self, spec: Spec, fit: Fit) -> Fit:
+        """Returns the fit to use: if two jobs made one, both go on with the first."""
+        with self._lock:
+            fit = self._fits.setdefault(spec, fit)
+            for old in [other for other in self._fits if other not in self._pinned][:-_RECENT]:
+                del self._fits[old]
+            return fit
+
+    def fit(self, spec: Spec, progress: Progress) -> Fit:
+        """The fit, made now if need be, starting from that of the full test. For jobs only."""
+        return self.known(spec) or self.store(spec, spec.run(progress, self.known(spec.dropping(()))))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a page or report works from, inside a job."""
+
+    spec: Spec
+    results: Results
+    progress: Progress
+
+    @property
+    def fit(self) -> Fit:
+        return self.fit_of(self.spec)
+
+    def fit_of(self, spec: Spec) -> Fit:
+        return self.results.fit(spec, self.progress)

@@ -1,0 +1,38 @@
+"""The bundled files: the icon and the examples. Light enough to import before the window shows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_INSTALLED = Path(__file__).parent / "_resources"
+FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "resources"
+ICON = FOLDER / "icon.svg"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    line: str
+    file: str
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / "examples" / self.file
+
+
+EXAMPLES = {
+    "maths": Example(
+        "Maths trial (simulated)",
+        "787 students, 16 questions. Four of the questions have something wrong with them.",
+        "maths_trial_simulated.csv",
+    ),
+    "lsat": Example(
+        "LSAT section 7",
+        "1,000 candidates, 5 right-or-wrong questions. The textbook example.",
+        "lsat7_patterns.csv",
+    ),
+    "rating": Example(
+        "Study confidence (simulated)",
+        "600 students rate 10 statements from 1 to 5, and skip a few.",
+        "rating_scale_simulated.csv",
+    ),
+}

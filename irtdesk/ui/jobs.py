@@ -1,0 +1,133 @@
+"""The one way to do slow work: off the GUI thread, with progress, cancelling, and stale results dropped."""
+
+import logging
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from irtdesk_engine.errors import Cancelled, InputError
+from irtdesk_engine.progress import Progress
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False)
+class Job:
+    key: Hashable
+    message: str
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    long: bool
+    cancellable: bool
+    share: float | None = None
+    progress: Progress = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.progress = Progress(self._heard)
+
+    def _heard(self, message: str, share: float | None) -> None:
+        # Views poll this, so a job that reports very often cannot flood the GUI thread.
+        self.message, self.share = message, share
+
+
+class Jobs(QObject):
+    """Long jobs have their own lane, so that they never hold up a page."""
+
+    changed = Signal()
+    unhandled = Signal(object)
+    """The error of a job that has no `failed` of its own."""
+    _finished = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._lanes = {False: ThreadPoolExecutor(3, "irtdesk-job"), True: ThreadPoolExecutor(2, "irtdesk-job-long")}
+        self._live: dict[Hashable, Job] = {}
+        self._futures: dict[Job, Future[None]] = {}
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> list[Job]:
+        """Oldest first."""
+        return list(self._live.values())
+
+    def get(self, key: Hashable) -> Job | None:
+        return self._live.get(key)
+
+    def submit(
+        self,
+        key: Hashable,
+        message: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object] | None = None,
+        *,
+        long: bool = False,
+        cancellable: bool = True,
+    ) -> None:
+        """Run `work` in a thread, then `done` or `failed` on the GUI thread. It replaces any job with the same key."""
+        if self._closed:
+            return
+        self.drop(key)
+        job = self._live[key] = Job(key, message, done, failed or self.unhandled.emit, long, cancellable)
+        self._futures[job] = self._lanes[long].submit(self._run, job, work)
+        self.changed.emit()
+
+    def drop(self, key: Hashable) -> None:
+        """Stop a job whose result is no longer wanted. Neither of its callbacks runs."""
+        if job := self._live.pop(key, None):
+            job.progress.cancel()
+            self.changed.emit()
+
+    def cancel(self, key: Hashable) -> None:
+        """Stop a job at the user's wish. Its `failed` gets `Cancelled` at once."""
+        if job := self._live.get(key):
+            self.drop(key)
+            job.failed(Cancelled())
+
+    def close(self, seconds: float | None = None) -> bool:
+        """Stop everything, wait this long, and say whether all threads have ended."""
+        self._closed = True
+        for key in list(self._live):
+            self.drop(key)
+        ended = not wait(self._futures.values(), seconds).not_done
+        for lane in self._lanes.values():
+            lane.shutdown(wait=ended)
+        return ended
+
+    def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
+        result, failure = None, None
+        try:
+            job.progress.check()
+            result = work(job.progress)
+        except Exception as error:
+            failure = error
+        if not self._closed:
+            self._finished.emit(job, result, failure)
+
+    def _deliver(self, job: Job, result: Any, failure: Exception | None) -> None:
+        self._futures.pop(job, None)
+        if self._live.get(job.key) is not job:
+            return
+        del self._live[job.key]
+        if failure is None:
+            job.done(result)
+        else:
+            if not isinstance(failure, Cancelled | InputError):
+                logging.getLogger("irtdesk").error("A job failed", exc_info=failure)
+            job.failed(failure)
+        self.changed.emit()
+
+
+def explain(error: Exception) -> str:
+    """Why a job gave no result, as a sentence for the user."""
+    if isinstance(error, Cancelled):
+        return "Cancelled."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this."
+    if isinstance(error, InputError):
+        return str(error)
+    return f"Something went wrong in IRT Desk ({type(error).__name__}: {error}). Your work is untouched."

@@ -1,0 +1,115 @@
+"""The main window. It shows with the start page alone; the workspace joins it once the engine is imported."""
+
+import importlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from irtdesk.resources import EXAMPLES, ICON
+from irtdesk.ui import recent
+from irtdesk.ui.start import StartPage
+
+if TYPE_CHECKING:
+    from irtdesk.ui.workspace import Workspace
+
+_FILE_KINDS = "Responses (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xls *.ods *.sav *.dta);;All files (*)"
+
+
+class MainWindow(QMainWindow):
+    loaded = Signal()
+    _imported = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("IRT Desk")
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setAcceptDrops(True)
+        self.setMinimumSize(900, 540)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+        self.start, self.stack = StartPage(), QStackedWidget()
+        self.stack.addWidget(self.start)
+        self.setCentralWidget(self.stack)
+        self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "Analysis", "View", "Help")}
+        self.statusBar().showMessage("Getting ready…")
+        self._workspace: Workspace | None = None
+        self._waiting: Callable[[], None] | None = None
+        self._importer: threading.Thread | None = None
+        self.start.open_wanted.connect(self.ask_for_file)
+        self.start.file_chosen.connect(self.open_file)
+        self.start.example_chosen.connect(self.open_example)
+        self._imported.connect(self._load, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def workspace(self) -> "Workspace":
+        """Built on first use."""
+        if self._workspace is None:
+            from irtdesk.ui.workspace import Workspace
+
+            self._workspace = Workspace(self)
+        return self._workspace
+
+    def load_in_background(self) -> None:
+        """Import the engine and the pages, then build the workspace and warm the kernels."""
+
+        def work() -> None:
+            try:
+                importlib.import_module("irtdesk.ui.workspace")
+            finally:
+                self._imported.emit()
+
+        self._importer = threading.Thread(target=work, name="irtdesk-job-import")
+        self._importer.start()
+
+    def ask_for_file(self) -> None:
+        folder = next((str(path.parent) for path in recent.files()), "")
+        name, _ = QFileDialog.getOpenFileName(self, "Open responses", folder, _FILE_KINDS)
+        if name:
+            self.open_file(Path(name))
+
+    def open_file(self, path: Path, title: str = "") -> None:
+        self.start.show_problem("")
+        if self._importer is None:
+            self.workspace.open_file(path.absolute(), title)
+        else:
+            self._waiting = lambda: self.open_file(path, title)
+
+    def open_example(self, name: str) -> None:
+        self.open_file(EXAMPLES[name].path, EXAMPLES[name].title)
+
+    def stop_work(self, seconds: float | None = None) -> bool:
+        """Stop all jobs, wait this long for them, and say whether they have ended."""
+        if self._importer is not None:
+            self._importer.join(seconds)
+            return not self._importer.is_alive()
+        return self._workspace is None or self._workspace.session.jobs.close(seconds)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.stop_work(0)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            # A copy: to accept a move would let the file manager delete the user's file.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.open_file(path)
+
+    def _load(self) -> None:
+        self._importer = None
+        if self.isVisible():
+            self.workspace.session.warm_up()
+            self.loaded.emit()
+            if self._waiting:
+                self._waiting()
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

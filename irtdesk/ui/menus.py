@@ -1,0 +1,140 @@
+"""The menus, and their shortcuts."""
+
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from irtdesk.project.document import Document
+from irtdesk.resources import EXAMPLES
+from irtdesk.ui import recent, style
+from irtdesk.ui.explorer import Explorer
+from irtdesk.ui.pages import PAGES
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import action
+
+if TYPE_CHECKING:
+    from irtdesk.ui.main_window import MainWindow
+    from irtdesk.ui.workspace import Workspace
+
+_KEY = QKeySequence.StandardKey
+
+
+def fill_menus(window: "MainWindow", workspace: "Workspace") -> None:
+    need_data = [
+        *_file(window.menus["File"], window, workspace),
+        *_edit(window.menus["Edit"], workspace),
+        *_analysis(window.menus["Analysis"], workspace),
+        *_view(window.menus["View"], workspace),
+    ]
+    _help(window.menus["Help"], window, workspace)
+
+    def enable() -> None:
+        for entry in need_data:
+            entry.setEnabled(workspace.session.spec is not None)
+
+    workspace.session.changed.connect(enable)
+    enable()
+
+
+def _file(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAction]:
+    action(menu, "&Open…", window.ask_for_file, _KEY.Open)
+    lately, examples = menu.addMenu("Open &recent"), menu.addMenu("Open an &example")
+
+    def list_recent() -> None:
+        lately.clear()
+        for path in recent.files():
+            action(lately, str(path).replace("&", "&&"), partial(window.open_file, path))
+        lately.addSeparator()
+        action(lately, "&Clear this list", recent.forget).setEnabled(bool(recent.files()))
+
+    lately.aboutToShow.connect(list_recent)
+    for name, example in EXAMPLES.items():
+        action(examples, example.title, partial(window.open_example, name))
+    menu.addSeparator()
+    close = action(menu, "&Close", lambda: workspace.session.edit("close", Document()), "Ctrl+W")
+    action(menu, "&Quit", window.close, "Ctrl+Q")
+    return [close]
+
+
+def _edit(menu: QMenu, workspace: "Workspace") -> list[QAction]:
+    stack = workspace.session.undo
+    undo, redo = stack.createUndoAction(menu, "&Undo"), stack.createRedoAction(menu, "&Redo")
+    undo.setShortcuts(_KEY.Undo)
+    redo.setShortcuts(_KEY.Redo)
+    menu.addActions([undo, redo])
+    menu.addSeparator()
+
+    def find() -> None:
+        if table := next((view for view in workspace.page.findChildren(TableView) if view.isVisible()), None):
+            table.filter.setFocus()
+            table.filter.selectAll()
+
+    return [action(menu, "&Filter the table", find, _KEY.Find)]
+
+
+def _analysis(menu: QMenu, workspace: "Workspace") -> list[QAction]:
+    session, sidebar = workspace.session, workspace.sidebar
+
+    def copy_command() -> None:
+        if session.spec:
+            QGuiApplication.clipboard().setText(session.spec.command())
+            session.said.emit("Copied the command")
+
+    entries = [
+        action(menu, "&Keep", sidebar.keep, "Ctrl+K"),
+        action(menu, "&Rename…", sidebar.rename, "F2"),
+        action(menu, "&Delete", sidebar.delete),
+        menu.addSeparator(),
+        action(menu, "Drop the selected &item", lambda: session.drop([session.selected])),
+        action(menu, "Restore &all items", lambda: session.restore(session.spec.dropped if session.spec else ())),
+        menu.addSeparator(),
+        action(menu, "&Fit", session.refit, "F5"),
+        action(menu, "Copy the co&mmand that repeats it", copy_command),
+    ]
+    action(menu, "&Cancel what is running", workspace.status.cancel, "Ctrl+.")
+    return entries
+
+
+def _view(menu: QMenu, workspace: "Workspace") -> list[QAction]:
+    pages = workspace.sidebar.pages
+    entries = [
+        action(menu, page.title, partial(workspace.show_page, page.title), f"Ctrl+{number}" if number < 10 else "")
+        for number, page in enumerate(PAGES, 1)
+    ]
+    menu.addSeparator()
+
+    def turn(step: int) -> None:
+        pages.setCurrentRow((pages.currentRow() + step) % pages.count())
+
+    entries += [
+        action(menu, "&Next page", partial(turn, 1), "Ctrl+PgDown"),
+        action(menu, "&Previous page", partial(turn, -1), "Ctrl+PgUp"),
+        action(menu, "&Findings", workspace.banner.reveal),
+    ]
+    menu.addSeparator()
+    themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
+    for name, text in style.THEMES.items():
+        entry = group.addAction(action(themes, text, partial(style.choose_theme, name)))
+        entry.setCheckable(True)
+        entry.setChecked(name == style.chosen_theme())
+    return entries
+
+
+def _help(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> None:
+    def explore() -> None:
+        explorer = window.findChild(Explorer) or Explorer(workspace.session, window)
+        explorer.show()
+        explorer.activateWindow()
+
+    def about() -> None:
+        text = f"IRT Desk {version('irtdesk')}\n\nItem response theory on the desktop. Your data stay on this computer."
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "About IRT Desk", text, parent=window)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    action(menu, "&Curve explorer", explore, "F1")
+    action(menu, "&About IRT Desk", about)

@@ -1,0 +1,67 @@
+"""What stands in for content: progress, or the reason why there is none and what to do about it."""
+
+from collections.abc import Hashable, Iterable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from irtdesk.ui.jobs import Job
+from irtdesk.ui.session import WARM_UP, Session
+from irtdesk.ui.widgets import column, label, refill, row
+
+_COMPILING = "Compiling the engine for this computer. That takes a few seconds, the first time only."
+
+
+class Bar(QProgressBar):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.setTextVisible(False)
+        self.setFixedWidth(width)
+        self.setAccessibleName("Progress")
+
+    def follow(self, job: Job) -> None:
+        share = job.share
+        self.setRange(0, 0 if share is None else 100)
+        self.setValue(round(100 * (share or 0)))
+
+
+class Notice(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._key: Hashable = None
+        self.message, self.detail = label(wrap=True), label(role="muted", wrap=True)
+        for text in (self.message, self.detail):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            text.setFixedWidth(520)
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._bar, self._buttons = Bar(240), row()
+        parts = (self.message, self._bar, self.detail, self._buttons)
+        self.setLayout(column(None, *(row(None, part, None) for part in parts), None, spacing=12))
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._follow)
+
+    def wait_for(self, key: Hashable) -> None:
+        """Show the progress of the job with this key."""
+        self.say("")
+        self._key = key
+        self._bar.show()
+        self._timer.start()
+        self._follow()
+
+    def say(self, message: str, buttons: Iterable[QWidget] = ()) -> None:
+        self._timer.stop()
+        self._bar.hide()
+        self.detail.hide()
+        self.message.setText(message)
+        refill(self._buttons, buttons)
+
+    def _follow(self) -> None:
+        job, warming = self._session.jobs.get(self._key), self._session.jobs.get(WARM_UP)
+        if job is None:
+            self._timer.stop()
+            return
+        self.message.setText(f"{job.message}…")
+        self.detail.setText(_COMPILING if warming else "")
+        self.detail.setVisible(warming is not None)
+        self._bar.follow(warming or job)

@@ -1,0 +1,161 @@
+"""The base of every page: it computes in a job when shown, remembers the result, and shows what went wrong."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import ClassVar, Generic, TypeVar, cast
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedLayout, QWidget
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Spec
+from irtdesk.ui.jobs import explain
+from irtdesk.ui.notice import Notice
+from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.session import FIT, Session
+from irtdesk.ui.widgets import Line, Part, boxed, button, column, label, row
+from irtdesk_engine.errors import Cancelled, InputError
+from irtdesk_engine.findings import Remedy
+
+Options = TypeVar("Options", bound=Hashable)
+Content = TypeVar("Content")
+_REMEMBERED = 6
+_BLINK_MS = 200
+
+
+class Page(QWidget, Generic[Options, Content]):
+    """A subclass gives `build`, `compute` and `present`, and is listed in `irtdesk.ui.pages.PAGES`.
+
+    One with controls also gives `options`, and calls `refresh` when they change.
+    """
+
+    title: ClassVar[str]
+    question: ClassVar[str]
+    needs_fit: ClassVar[bool] = True
+    long: ClassVar[bool] = False
+    """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.content: Content | None = None
+        """What is on show. It may belong to the previous analysis while the next is computed."""
+        self.error: Exception | None = None
+        self._shown: tuple[Spec, Options] | None = None
+        self._asked: tuple[Spec, Options] | None = None
+        self._cache: OrderedDict[tuple[Spec, Options], Content] = OrderedDict()
+        self.setAccessibleName(self.title)
+
+        self.controls: QBoxLayout = row()
+        heading = row(label(self.title, "heading"), Line(self.question, "muted"), None, self.controls, spacing=12)
+        heading.setContentsMargins(14, 0, 12, 0)
+        header = boxed(heading, "header")
+        header.setFixedHeight(header.fontMetrics().height() + 28)
+        body = self.build()
+        self._body = boxed(body) if isinstance(body, QLayout) else body
+        self.notice = Notice(session)
+        self._veil = boxed(column(), "veil")
+        self._veil.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        layers = QStackedLayout()
+        layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
+        for layer in (self._veil, self.notice, self._body):
+            layers.addWidget(layer)
+        self.setLayout(column(header, boxed(layers), spacing=0))
+        self._veil_timer = QTimer(self, singleShot=True, interval=_BLINK_MS)
+        self._veil_timer.timeout.connect(self._veil.show)
+        self._reveal(self.notice)
+        session.changed.connect(self.refresh)
+
+    def build(self) -> QWidget | QLayout:
+        """Make the widgets, once, when the page is first opened."""
+        raise NotImplementedError
+
+    def options(self) -> Options:
+        """The state of the controls, and anything else that the content depends on besides the analysis."""
+        return cast(Options, None)
+
+    @staticmethod
+    def compute(context: Context, options: Options) -> Content:
+        """Runs in a job, so it must touch no widget. It may raise `NotApplicable` or `InputError`."""
+        raise NotImplementedError
+
+    def present(self, content: Content) -> None:
+        """Hand the content to the widgets."""
+        raise NotImplementedError
+
+    def add_controls(self, *parts: Part) -> None:
+        """Put controls at the right of the page's heading."""
+        self.controls.addLayout(row(*parts))
+
+    @property
+    def up_to_date(self) -> bool:
+        return self._shown is not None and self._shown == (self.session.spec, self.options())
+
+    def refresh(self) -> None:
+        spec, jobs = self.session.spec, self.session.jobs
+        if spec is None or not self.isVisible():
+            return
+        key = spec, self.options()
+        if key == self._asked and jobs.get(self):
+            return
+        jobs.drop(self)
+        self.error = None
+        if key in self._cache:
+            self._arrived(key, self._cache[key])
+        elif self.needs_fit and self.session.fit_error:
+            cancelled = isinstance(self.session.fit_error, Cancelled)
+            self._failed(self.session.fit_error, Remedy("fit", "Fit") if cancelled else Remedy("undo", "Undo"))
+        elif self.needs_fit and self.session.fit is None:
+            self._wait(spec, FIT)
+        else:
+            self._asked, compute, results = key, self.compute, self.session.results
+            jobs.submit(
+                self,
+                f"Preparing {self.title}",
+                lambda progress: compute(Context(spec, results, progress), key[1]),
+                lambda content: self._arrived(key, content),
+                self._failed,
+                long=self.long,
+            )
+            self._wait(spec, self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not self.long and not event.spontaneous():
+            self.session.jobs.drop(self)
+
+    def _wait(self, spec: Spec, job: Hashable) -> None:
+        """Content from the same data stays in place, and fades if the wait is longer than a blink."""
+        if self._shown and self._shown[0].data is spec.data and not self._body.isHidden():
+            if not self._veil_timer.isActive():
+                self._veil_timer.start()
+        else:
+            self.notice.wait_for(job)
+            self._reveal(self.notice)
+
+    def _arrived(self, key: tuple[Spec, Options], content: Content) -> None:
+        self._cache[key] = content
+        self._cache.move_to_end(key)
+        if len(self._cache) > _REMEMBERED:
+            self._cache.popitem(last=False)
+        self._reveal(self._body)
+        if key != self._shown:
+            self._shown, self.content = key, content
+            self.present(content)
+
+    def _failed(self, error: Exception, *remedies: Remedy) -> None:
+        self.error = error
+        buttons = remedy_buttons(self.session, error.remedies if isinstance(error, NotApplicable) else remedies)
+        if not remedies and not isinstance(error, InputError):
+            buttons.append(button("Try again", self.refresh))
+        self.notice.say(explain(error), buttons)
+        self._reveal(self.notice)
+
+    def _reveal(self, layer: QWidget) -> None:
+        self._veil_timer.stop()
+        for widget in (self._body, self.notice, self._veil):
+            widget.setVisible(widget is layer)

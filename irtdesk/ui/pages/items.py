@@ -1,0 +1,81 @@
+"""The Items page."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
+
+from irtdesk.content.figure import Figure, Grid
+from irtdesk.content.items import BINS, ItemsContent, items_content
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.notice import Notice
+from irtdesk.ui.page import Page
+from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import Switch, label, split, tip
+from irtdesk_engine.findings import Remedy
+
+_NARROW_TABLE = 9
+"""A table with more columns goes above the plots, not beside them."""
+
+
+class ItemsPage(Page[int, ItemsContent]):
+    title = "Items"
+    question = "How does each item behave?"
+
+    def build(self) -> QWidget:
+        self.table, self.plot, self.absent = TableView(self.session), FigureView(self.session), Notice(self.session)
+        self.switch = Switch("View", ["One item", "Grid", "Overlay"])
+        self.bins = QSpinBox(minimum=3, maximum=50, value=BINS, keyboardTracking=False)
+        self.bins.setAccessibleName("Bins")
+        self.bins.setToolTip(tip("How many equal groups of people, by ability, the observed points stand for."))
+        self.add_controls(self.switch, label("  Bins"), self.bins)
+        self._beside = QStackedWidget()
+        self._beside.addWidget(self.plot)
+        self._beside.addWidget(self.absent)
+        self.bins.valueChanged.connect(self.refresh)
+        self.switch.changed.connect(self._draw)
+        self.plot.canvas.item_opened.connect(self.switch.buttons[0].click)
+        self.session.item_selected.connect(self._item_selected)
+        self._split = split((self.table, 2), (self._beside, 3))
+        return self._split
+
+    def options(self) -> int:
+        return self.bins.value()
+
+    @staticmethod
+    def compute(context: Context, options: int) -> ItemsContent:
+        return items_content(context, options)
+
+    def present(self, content: ItemsContent) -> None:
+        wide = len(content.table.columns) > _NARROW_TABLE
+        orientation = Qt.Orientation.Vertical if wide else Qt.Orientation.Horizontal
+        if orientation != self._split.orientation():
+            self._split.setOrientation(orientation)
+            self._split.setSizes([2000, 3000])
+        self.table.set_table(content.table, content.dropped)
+        self._draw()
+
+    def _item_selected(self) -> None:
+        if self.switch.index == 0:
+            self._draw()
+
+    def _draw(self) -> None:
+        content, name = self.content, self.session.selected
+        if content is None:
+            return
+        figure: Figure | None = (None, content.grid, content.overlay)[self.switch.index]
+        if figure is None and (plots := content.details.get(name)):
+            columns = len(plots) if self._split.orientation() == Qt.Orientation.Vertical else 1
+            figure = (
+                plots[0]
+                if len(plots) == 1
+                else Grid("Model curves, and observed answers with 95% intervals", plots, columns)
+            )
+        if figure is not None:
+            self.plot.set_figure(figure)
+        elif name in content.dropped:
+            restore = remedy_buttons(self.session, [Remedy("restore", "Restore it", (name,))])
+            self.absent.say(f"{name} is dropped from this analysis.", restore)
+        else:
+            self.absent.say(f"{name} has no curve: its answers do not vary, so it was left out of the fit.")
+        self._beside.setCurrentWidget(self.absent if figure is None else self.plot)

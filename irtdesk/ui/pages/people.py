@@ -1,0 +1,46 @@
+"""The People page."""
+
+from PySide6.QtWidgets import QWidget
+
+import irtdesk_engine as irt
+from irtdesk.content.people import PeopleContent, Reference, people_content
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.page import Page
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import choice, fill, label, split, tip
+
+Options = tuple[str, Reference | None]
+_EVERYONE = ("Everyone", None, "")
+
+
+class PeoplePage(Page[Options, PeopleContent]):
+    title = "People"
+    question = "What is each person's score, and how sure is it?"
+
+    def build(self) -> QWidget:
+        self.table = TableView(self.session)
+        self.against_raw, self.precision = FigureView(self.session), FigureView(self.session)
+        self.method = choice("Scoring method", [(name.upper(), name, hint) for name, hint in irt.SCORE_METHODS.items()])
+        self.reference = choice("Reference group", [_EVERYONE])
+        self.reference.setToolTip(tip("Raw scores are standardised by the mean and SD of these people."))
+        self.add_controls(label("Scores"), self.method, label("  Reference"), self.reference)
+        self.method.currentIndexChanged.connect(self.refresh)
+        self.reference.currentIndexChanged.connect(self.refresh)
+        return split((self.table, 1), (split((self.against_raw, 3), (self.precision, 2), vertical=True), 1))
+
+    def options(self) -> Options:
+        return self.method.currentData(), self.reference.currentData()
+
+    @staticmethod
+    def compute(context: Context, options: Options) -> PeopleContent:
+        return people_content(context, *options)
+
+    def present(self, content: PeopleContent) -> None:
+        self.table.set_table(content.table)
+        self.against_raw.set_figure(content.against_raw)
+        self.precision.set_figure(content.precision)
+        self.method.setToolTip(tip(irt.SCORE_METHODS[self.method.currentData()]))
+        fill(self.reference, [_EVERYONE, *((str(group), group, "") for group in content.references)])
+        if not self.up_to_date:  # the chosen group is not in these data
+            self.refresh()

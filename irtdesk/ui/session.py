@@ -1,0 +1,128 @@
+"""What all views share: the document with its undo stack, the current fit, the jobs and the selected item."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+import irtdesk_engine as irt
+from irtdesk.project.document import Document
+from irtdesk.project.results import Results
+from irtdesk.project.spec import Dataset, Spec
+from irtdesk.ui.jobs import Jobs, explain
+from irtdesk_engine.errors import Cancelled
+from irtdesk_engine.findings import listing
+from irtdesk_engine.result import Fit
+
+FIT = "fit"
+WARM_UP = "warm-up"
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, text: str, before: Document, after: Document, apply: Callable[[Document], None]) -> None:
+        super().__init__(text.replace("&", "&&"))
+        self._before, self._after, self._apply = before, after, apply
+
+    def redo(self) -> None:
+        self._apply(self._after)
+
+    def undo(self) -> None:
+        self._apply(self._before)
+
+
+class Session(QObject):
+    changed = Signal()
+    """The document changed, or the current fit started, arrived or failed."""
+    item_selected = Signal(str)
+    page_wanted = Signal(str)
+    problem = Signal(str)
+    """Something that the user asked for could not be done."""
+    said = Signal(str)
+    """A passing confirmation, for the status bar."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = Document()
+        self.results = Results()
+        self.jobs = Jobs(self)
+        self.undo = QUndoStack(self)
+        self.undo.setUndoLimit(200)
+        self.fit: Fit | None = None
+        """Of the current analysis, once it is there. Read its lazy results only in jobs."""
+        self.fit_error: Exception | None = None
+        self.selected = ""
+        self.jobs.unhandled.connect(self._report)
+
+    @property
+    def spec(self) -> Spec | None:
+        return self.document.current
+
+    def warm_up(self) -> None:
+        self.jobs.submit(WARM_UP, "Getting ready", irt.warm_up, lambda _: None, long=True, cancellable=False)
+
+    def edit(self, text: str, document: Document) -> None:
+        """Every change to the document comes through here, so that it can be undone."""
+        if document != self.document:
+            self.undo.push(_Edit(text, self.document, document, self._apply))
+
+    def show(self, spec: Spec, text: str) -> None:
+        """Make this the current analysis, and fit it."""
+        self.edit(text, self.document.showing(spec))
+
+    def open(self, data: Dataset) -> None:
+        """Fit the suggested model to new data, and keep that analysis. Those of earlier data stay."""
+        spec = Spec.suggested(data)
+        self.edit(f"open {data.name}", self.document.keeping(spec).showing(spec))
+
+    def set_model(self, model: str) -> None:
+        if self.spec:
+            self.show(replace(self.spec, model=model), f"change to {irt.MODELS[model].title}")
+
+    def set_priors(self, priors: str) -> None:
+        if self.spec:
+            self.show(replace(self.spec, priors=priors), "change of priors")
+
+    def drop(self, names: Iterable[str]) -> None:
+        if self.spec and (names := list(names)):
+            self.show(self.spec.dropping([*self.spec.dropped, *names]), f"drop {listing(names, 4)[:40]}")
+
+    def restore(self, names: Iterable[str]) -> None:
+        if self.spec and (names := list(names)):
+            self.show(self.spec.dropping(set(self.spec.dropped) - set(names)), f"restore {listing(names, 4)[:40]}")
+
+    def select(self, item: str) -> None:
+        if item != self.selected:
+            self.selected = item
+            self.item_selected.emit(item)
+
+    def refit(self) -> None:
+        """Fit the current analysis, unless its fit is known."""
+        spec, results = self.spec, self.results
+        self.jobs.drop(FIT)
+        self.fit, self.fit_error = results.known(spec) if spec else None, None
+        if spec and self.fit is None:
+            message = f"Fitting {spec.describe()}"
+            self.jobs.submit(FIT, message, lambda progress: results.fit(spec, progress), self._fitted, self._failed)
+        self.changed.emit()
+
+    def _apply(self, document: Document) -> None:
+        before, self.document = self.spec, document
+        self.results.pin(analysis.spec for analysis in document.analyses)
+        if self.spec and self.selected not in self.spec.data.responses.names:
+            self.select(self.spec.data.responses.names[0])
+        if self.spec == before:
+            self.changed.emit()
+        else:
+            self.refit()
+
+    def _fitted(self, fit: Fit) -> None:
+        self.fit = fit
+        self.changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self.fit_error = error
+        self.changed.emit()
+
+    def _report(self, error: Exception) -> None:
+        (self.said if isinstance(error, Cancelled) else self.problem).emit(explain(error))

@@ -1,0 +1,87 @@
+"""The start page. It needs only Qt, so that it shows before the engine is loaded."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from irtdesk.resources import EXAMPLES, ICON
+from irtdesk.ui import recent
+from irtdesk.ui.widgets import Line, boxed, button, column, label, refill, row, tip
+
+_RECENT_SHOWN = 4
+
+
+class StartPage(QWidget):
+    open_wanted = Signal()
+    file_chosen = Signal(Path)
+    example_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        icon = label()
+        icon.setPixmap(QIcon(str(ICON)).pixmap(QSize(60, 60), self.devicePixelRatioF()))
+        promise = label(
+            "See which items work, how precise the test is, and what changes without the bad ones.", "muted"
+        )
+        title = row(icon, column(None, label("IRT Desk", "title"), promise, None, spacing=0), None, spacing=16)
+
+        self.open_button = button("Open a file…", self.open_wanted.emit, role="primary")
+        self.open_button.setMinimumHeight(34)
+        self.open_button.setAutoDefault(True)
+        self.buttons = row(None, self.open_button, None)
+        hint = label("or drop a spreadsheet of responses here: a row for each person, a column for each item", "muted")
+        self.problem = label(role="warning", wrap=True)
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.problem.hide()
+        for text in (hint, self.problem):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        drop = boxed(column(self.buttons, hint, self.problem, margin=26, spacing=10), "drop")
+
+        self.examples = {
+            name: _card(example.title, example.line, partial(self.example_chosen.emit, name))
+            for name, example in EXAMPLES.items()
+        }
+        self.recent = column(spacing=6)
+        lists = row(
+            boxed(column(label("EXAMPLES", "caption"), *self.examples.values(), None, spacing=6)),
+            boxed(column(label("RECENT FILES", "caption"), self.recent, None, spacing=6)),
+            spacing=24,
+        )
+        lists.setStretch(0, 5)
+        lists.setStretch(1, 3)
+        middle = boxed(column(boxed(title), drop, lists, spacing=22))
+        middle.setMaximumWidth(920)
+        across = row(None, middle, None)
+        across.setStretch(1, 100)
+        self.setLayout(column(None, across, None, margin=16))
+
+    def show_problem(self, message: str) -> None:
+        self.problem.setText(f"⚠ {message}")
+        self.problem.setVisible(bool(message))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.problem.hide()
+        cards: list[QWidget] = [
+            _card(path.name, str(path.parent), partial(self.file_chosen.emit, path))
+            for path in recent.files()[:_RECENT_SHOWN]
+        ]
+        refill(self.recent, cards or [label("Files that you open will be listed here.", "muted", wrap=True)])
+        self.open_button.setFocus()
+
+
+def _card(title: str, line: str, clicked: Callable[[], object]) -> QPushButton:
+    card = button("", clicked, role="card")
+    card.setAccessibleName(title)
+    card.setAccessibleDescription(line)
+    card.setToolTip(tip(line))
+    card.setAutoDefault(True)
+    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    layout = column(Line(title, "strong"), Line(line, "muted"), spacing=1)
+    layout.setContentsMargins(12, 8, 12, 8)
+    card.setLayout(layout)
+    card.setFixedHeight(2 * card.fontMetrics().height() + 20)
+    return card

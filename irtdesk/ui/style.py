@@ -1,0 +1,114 @@
+"""The window's look, light or dark."""
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication
+
+from irtdesk.plots.theme import DARK, LIGHT, Theme
+
+THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+_ROLE = QPalette.ColorRole
+
+
+def chosen_theme() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def choose_theme(name: str) -> None:
+    QSettings().setValue("theme", name)
+    apply_theme()
+
+
+def apply_theme() -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system = DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+    theme = {"light": LIGHT, "dark": DARK}.get(chosen_theme(), system)
+    sheet = _sheet(theme, app.font().pointSizeF())
+    if sheet != app.styleSheet():
+        app.setPalette(_palette(theme))
+        app.setStyleSheet(sheet)
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette = QPalette(theme.colour("panel"), theme.colour("paper"))
+    roles = {
+        "paper": (_ROLE.Window, _ROLE.Base),
+        "panel": (_ROLE.AlternateBase, _ROLE.Button, _ROLE.ToolTipBase),
+        "ink": (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText, _ROLE.ToolTipText, _ROLE.HighlightedText),
+        "muted": (_ROLE.PlaceholderText,),
+        "accent": (_ROLE.Highlight, _ROLE.Link, _ROLE.Accent),
+    }
+    for name, used_for in roles.items():
+        for role in used_for:
+            palette.setColor(role, theme.colour(name))
+    palette.setColor(_ROLE.HighlightedText, theme.colour("paper"))
+    for role in roles["ink"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, theme.colour("muted", 0.6))
+    return palette
+
+
+def _sheet(t: Theme, points: float) -> str:
+    def tint(name: str, opacity: float) -> str:
+        return t.colour(name, opacity).name(t.colour(name).NameFormat.HexArgb)
+
+    return f"""
+    QMenuBar, QStatusBar, #sidebar {{ background: {t.panel}; }}
+    QStatusBar {{ border-top: 1px solid {t.border}; }}
+    QStatusBar::item {{ border: none; }}
+    QToolBar {{ background: {t.panel}; border: none; border-bottom: 1px solid {t.border}; padding: 4px 8px;
+        spacing: 8px; }}
+    QToolBar::separator, QSplitter::handle {{ background: {t.border}; width: 1px; height: 1px; }}
+    QToolTip {{ background: {t.panel}; color: {t.ink}; border: 1px solid {t.border}; padding: 4px; }}
+    QLabel[role="title"] {{ font-size: {points * 2.4}pt; font-weight: 600; }}
+    QLabel[role="heading"] {{ font-size: {points * 1.35}pt; font-weight: 600; }}
+    QLabel[role="strong"] {{ font-weight: 600; }}
+    QLabel[role="caption"] {{ color: {t.muted}; font-size: {points * 0.9}pt; font-weight: 600; }}
+    QLabel[role="muted"] {{ color: {t.muted}; }}
+    QLabel[role="warning"] {{ color: {t.warning}; }}
+    QPushButton {{ background: {t.paper}; border: 1px solid {t.border}; border-radius: 5px; padding: 4px 11px;
+        outline: none; }}
+    QPushButton:hover, QPushButton:pressed {{ background: {t.selection}; }}
+    QPushButton[role="primary"] {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper};
+        font-weight: 600; }}
+    QPushButton[role="primary"]:focus {{ border-color: {t.ink}; }}
+    QPushButton[role="primary"]:disabled {{ background: {t.panel}; border-color: {t.border}; color: {t.muted}; }}
+    QPushButton[role="quiet"], QPushButton[role="switch"] {{ background: transparent; border-color: transparent;
+        color: {t.muted}; }}
+    QPushButton[role="quiet"] {{ padding: 2px 7px; color: {t.accent}; }}
+    QPushButton[role="quiet"]:disabled {{ color: {tint("muted", 0.5)}; }}
+    QPushButton[role="quiet"]:hover, QPushButton[role="switch"]:hover, QPushButton:checked,
+    QPushButton[role="switch"]:checked {{ background: {t.selection}; color: {t.ink}; }}
+    QPushButton[role="card"] {{ background: {t.panel}; border-radius: 8px; padding: 0; }}
+    QPushButton[role="card"]:hover {{ background: {t.selection}; }}
+    QPushButton:focus, QPushButton[role="quiet"]:focus, QPushButton[role="switch"]:focus {{
+        border-color: {t.accent}; }}
+    QLineEdit#filter {{ border: 1px solid {t.border}; border-radius: 5px; padding: 3px 6px; }}
+    QLineEdit#filter:focus {{ border-color: {t.accent}; }}
+    #sidebar QListWidget {{ background: transparent; border: none; outline: none; }}
+    #sidebar QListWidget::item {{ padding: 4px 8px; border-radius: 5px; border: 1px solid transparent; }}
+    #sidebar QListWidget::item:hover {{ background: {t.grid}; }}
+    #sidebar QListWidget::item:selected {{ background: {t.selection}; color: {t.ink}; }}
+    #sidebar QListWidget::item:focus {{ border-color: {t.accent}; }}
+    #header {{ border-bottom: 1px solid {t.border}; }}
+    #veil {{ background: {tint("paper", 0.6)}; }}
+    #drop {{ border: 2px dashed {t.border}; border-radius: 10px; }}
+    #banner {{ background: {tint("warning", 0.13)}; border-bottom: 1px solid {t.border}; }}
+    #banner[severity="info"] {{ background: {tint("accent", 0.09)}; }}
+    QTableView {{ border: none; selection-background-color: {t.selection}; selection-color: {t.ink}; }}
+    QHeaderView {{ background: {t.paper}; }}
+    QHeaderView::section {{ background: {t.paper}; color: {t.muted}; border: none;
+        border-bottom: 1px solid {t.border}; padding: 4px 4px; font-weight: 600; }}
+    QHeaderView::up-arrow, QHeaderView::down-arrow {{ width: 0; }}
+    QProgressBar {{ background: {t.border}; border: none; border-radius: 3px; max-height: 6px; }}
+    QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: 12px; }}
+    QScrollBar:horizontal {{ height: 12px; }}
+    QScrollBar::handle {{ background: {tint("muted", 0.45)}; border-radius: 3px; margin: 3px; }}
+    QScrollBar::handle:vertical {{ min-height: 28px; }}
+    QScrollBar::handle:horizontal {{ min-width: 28px; }}
+    QScrollBar::handle:hover {{ background: {t.muted}; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+    """

@@ -1,0 +1,168 @@
+"""A table in a page: it sorts, filters by name, and copies as cells."""
+
+from collections.abc import Collection
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QObject, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
+
+from irtdesk.content.table import Table
+from irtdesk.ui.session import Session
+from irtdesk.ui.table_model import TableModel
+from irtdesk.ui.widgets import Line, button, column, row, tip
+from irtdesk_engine.arrays import Ints
+from irtdesk_engine.findings import counted
+
+_SORTED_AT_ONCE = 5000
+_MEASURED_CELLS = 1200
+_WIDEST = 220
+
+
+class TableView(QWidget):
+    """If its rows are items, it shares the selected item with every other view."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.model = TableModel()
+        self.model.setParent(self)
+        self.model.ticked.connect(self._ticked)
+        self.table = self.model.table
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter.setObjectName("filter")
+        self.filter.setAccessibleName("Filter by name")
+        self.filter.setMaximumWidth(200)
+        self.filter.textChanged.connect(self._arrange)
+        self._count = Line(role="muted")
+        self.copy_button = button("Copy", self.copy, "Copy the rows shown, to paste into a spreadsheet.", "quiet")
+
+        self.view = QTableView(showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+        self.view.setModel(self.model)
+        self.view.setIconSize(QSize(9, 9))
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.view.installEventFilter(self)
+        self.view.selectionModel().currentRowChanged.connect(self._row_chosen)
+        side, header = self.view.verticalHeader(), self.view.horizontalHeader()
+        side.hide()
+        side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        side.setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        header.setMinimumSectionSize(24)
+        header.setToolTip(tip("Click a heading to sort, or press Ctrl+↓ in its column."))
+        # Qt would select the whole column, which is slow with many rows and is not what a click here means.
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sectionClicked.connect(self.sort)
+        layout = column(row(self.filter, self._count, None, self.copy_button, margin=6), self.view, spacing=0)
+        layout.setContentsMargins(6, 0, 0, 0)
+        self.setLayout(layout)
+        session.item_selected.connect(self._select)
+
+    def set_table(self, table: Table, unticked: Collection[str] | None = None) -> None:
+        """Given `unticked`, each item has a box that drops it from the analysis or restores it."""
+        self.table, self.model.unticked = table, None if unticked is None else set(unticked)
+        self.view.setAccessibleName(table.title)
+        behaviour = QTableView.SelectionBehavior
+        self.view.setSelectionBehavior(behaviour.SelectRows if len(table.item_colours) else behaviour.SelectItems)
+        self._arrange()
+
+    def sort(self, section: int) -> None:
+        """Ascending, then descending, then back in the table's own order."""
+        key = self.model.table.columns[section].key
+        steps = {(key, False): (key, True), (key, True): ("", False)}
+        self.model.sorted_by = steps.get(self.model.sorted_by, (key, False))
+        self._arrange()
+
+    def copy(self, selection: bool = False) -> None:
+        table, rows, columns = self.model.table, self.model.rows, np.arange(self.model.columnCount())
+        if selection:
+            chosen = self.view.selectionModel().selection()
+            spans = [chosen.at(index) for index in range(chosen.count())]
+            if not spans:
+                return
+            rows = rows[np.unique(np.concatenate([np.arange(span.top(), span.bottom() + 1) for span in spans]))]
+            columns = np.unique(np.concatenate([np.arange(span.left(), span.right() + 1) for span in spans]))
+        header = rows.size == self.model.rows.size
+
+        def copied(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._session.said.emit(f"Copied {counted(rows.size, 'row')}")
+
+        self._session.jobs.submit(
+            (self, "copy"),
+            "Copying",
+            lambda progress: table.as_cells(rows, columns.tolist(), header, progress),
+            copied,
+        )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            current = self.view.currentIndex()
+            if event.matches(QKeySequence.StandardKey.Copy):
+                self.copy(selection=True)
+            elif event.key() == Qt.Key.Key_Down and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                self.sort(max(0, current.column()))
+            elif event.key() == Qt.Key.Key_Space and self.model.unticked is not None and current.isValid():
+                name = self.model.name(current.row())
+                self._ticked(name, name in self.model.unticked)
+            else:
+                return False
+            return True
+        return False
+
+    def _arrange(self) -> None:
+        table, search, (key, descending) = self.table, self.filter.text().strip(), self.model.sorted_by
+        by = next((index for index, column in enumerate(table.columns) if column.key == key), -1)
+        self._session.jobs.drop(self)
+        if len(table) <= _SORTED_AT_ONCE or (not search and by < 0):
+            self._show(table, table.arranged(search, by, descending))
+        else:
+            self._session.jobs.submit(
+                self, "Sorting", lambda _: table.arranged(search, by, descending), lambda rows: self._show(table, rows)
+            )
+
+    def _show(self, table: Table, rows: Ints) -> None:
+        bars = self.view.verticalScrollBar(), self.view.horizontalScrollBar()
+        places, current = [bar.value() for bar in bars], max(0, self.view.currentIndex().column())
+        new, same_rows = table is not self.model.table, np.array_equal(rows, self.model.rows)
+        self.model.show(table, rows)
+        if new:
+            self._fit_columns(table)
+        self._count.setText(("" if rows.size == len(table) else f"{rows.size:,} of ") + counted(len(table), "row"))
+        self.view.updateGeometries()
+        self._select(self._session.selected, current)
+        bars[0].setValue(places[0] if same_rows else 0)
+        bars[1].setValue(places[1])
+
+    def _fit_columns(self, table: Table) -> None:
+        """From a sample of rows: Qt's own measuring takes seconds on a wide table."""
+        metrics, header = self.fontMetrics(), self.view.horizontalHeader()
+        count = min(len(table), _MEASURED_CELLS // max(1, len(table.columns)))
+        sample = np.linspace(0, len(table) - 1, count).astype(int).tolist()
+        for place, described in enumerate(table.columns):
+            longest = max((table.text(row, place) for row in sample), key=len, default="")
+            width = max(metrics.horizontalAdvance(longest) + 14, metrics.horizontalAdvance(described.title) * 1.1 + 20)
+            extras = 0 if place else 18 * bool(len(table.item_colours)) + 22 * (self.model.unticked is not None)
+            header.resizeSection(place, int(min(width, _WIDEST)) + extras)
+
+    def _select(self, item: str, column: int = 0) -> None:
+        table, current = self.model.table, self.view.currentIndex()
+        if not len(table.item_colours) or (current.isValid() and self.model.name(current.row()) == item):
+            return
+        found = np.flatnonzero(table.frame[table.columns[0].key].to_numpy()[self.model.rows] == item)
+        index = self.model.index(int(found[0]), min(column, len(table.columns) - 1)) if found.size else QModelIndex()
+        flags = QItemSelectionModel.SelectionFlag
+        self.view.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def _row_chosen(self, current: QModelIndex) -> None:
+        if current.isValid() and len(self.model.table.item_colours):
+            self._session.select(self.model.name(current.row()))
+
+    def _ticked(self, name: str, ticked: bool) -> None:
+        (self._session.restore if ticked else self._session.drop)([name])
+        if self._session.spec:
+            self.model.unticked = set(self._session.spec.dropped)
+            self.view.viewport().update()

@@ -1,0 +1,92 @@
+"""Drives the real window through the examples."""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QWidget
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.resources import EXAMPLES
+from irtdesk.ui.application import Collector, application, keep_settings_in
+from irtdesk.ui.explorer import Explorer
+from irtdesk.ui.jobs import explain
+from irtdesk.ui.main_window import MainWindow
+from irtdesk.ui.pages import PAGES
+from irtdesk.ui.style import choose_theme
+from irtdesk.ui.widgets import Switch
+
+
+def settle(window: MainWindow, seconds: float = 180) -> None:
+    """Run the event loop until no job is left and the window has caught up."""
+    deadline, quiet = time.monotonic() + seconds, 0
+    while quiet < 3:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still running: {[job.message for job in window.workspace.session.jobs.running]}")
+        loop = QEventLoop()
+        QTimer.singleShot(3, loop.quit)
+        loop.exec()
+        quiet = 0 if window.workspace.session.jobs.running else quiet + 1
+
+
+def views(window: MainWindow) -> Iterator[str]:
+    """Show each page, and each view that its first switch offers, and yield a name for it once it has settled."""
+    for kind in PAGES:
+        page = window.workspace.show_page(kind.title)
+        settle(window)
+        yield kind.title
+        if switch := page.findChild(Switch):
+            for choice in switch.buttons[1:]:
+                choice.click()
+                settle(window)
+                yield f"{kind.title} {choice.text()}"
+            switch.buttons[0].click()
+
+
+def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
+    """Yields the name of each picture, and what went wrong there, if anything did."""
+    problems: list[str] = []
+
+    def picture(widget: QWidget, name: str) -> tuple[str, str]:
+        file = folder / f"{name.lower().replace(' ', '-')}.png"
+        if not widget.grab().save(str(file)):
+            problems.append("The picture could not be saved.")
+        found = " ".join(problems)
+        problems.clear()
+        return file.name, found
+
+    with TemporaryDirectory() as settings:
+        keep_settings_in(Path(settings))
+        Collector(application())
+        choose_theme(theme)
+        # Qt hands an error in a slot or in painting to this hook, and carries on.
+        hook, sys.excepthook = sys.excepthook, lambda kind, error, _: problems.append(f"{kind.__name__}: {error}")
+        window = MainWindow()
+        try:
+            window.resize(1280, 720)
+            window.show()
+            workspace = window.workspace
+            workspace.session.problem.connect(problems.append)
+            settle(window)
+            yield picture(window, "start")
+            for name in EXAMPLES:
+                window.start.examples[name].click()
+                settle(window)
+                for view in views(window):
+                    if (error := workspace.page.error) and not isinstance(error, NotApplicable):
+                        problems.append(explain(error))
+                    yield picture(window, f"{name} {view}")
+                while workspace.session.undo.canUndo():
+                    workspace.session.undo.undo()
+            explorer = Explorer(workspace.session, window)
+            explorer.show()
+            settle(window)
+            yield picture(explorer, "curve explorer")
+        finally:
+            window.close()
+            window.stop_work()
+            sys.excepthook = hook
+            QSettings().sync()

@@ -1,0 +1,113 @@
+"""Everything that shows once data are open, and how it is wired to the session."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QSplitter, QStackedWidget
+
+from irtdesk.content.summary import Summary, data_summary, fit_summary
+from irtdesk.project.spec import Dataset
+from irtdesk.ui.banner import Banner
+from irtdesk.ui.menus import fill_menus
+from irtdesk.ui.opening import open_file
+from irtdesk.ui.page import Page
+from irtdesk.ui.pages import FIRST_PAGE, PAGES
+from irtdesk.ui.session import Session
+from irtdesk.ui.sidebar import Sidebar
+from irtdesk.ui.status import Status
+from irtdesk.ui.toolbar import Toolbar
+from irtdesk.ui.widgets import boxed, column
+from irtdesk_engine.result import Fit
+
+if TYPE_CHECKING:
+    from irtdesk.ui.main_window import MainWindow
+
+_SUMMARY = "summary"
+
+
+class Workspace(QSplitter):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window = window
+        self.session = session = Session(self)
+        self.sidebar = Sidebar(session, [(page.title, page.question) for page in PAGES])
+        self.banner, self.status = Banner(session), Status(session)
+        self.toolbar = Toolbar(session, window.ask_for_file)
+        self._stack = QStackedWidget()
+        self._pages: dict[int, Page[Any, Any]] = {}
+        self._data: Dataset | None = None
+        self._summarised: Fit | None = None
+        self.addWidget(self.sidebar)
+        self.addWidget(boxed(column(self.banner, self._stack, spacing=0)))
+        self.setChildrenCollapsible(False)
+        self.setStretchFactor(1, 1)
+        self.setSizes([205, 1000])
+
+        window.stack.addWidget(self)
+        window.addToolBar(self.toolbar)
+        window.setStatusBar(self.status)
+        fill_menus(window, self)
+        self.sidebar.pages.currentRowChanged.connect(self._turn_to)
+        session.page_wanted.connect(self.show_page)
+        session.problem.connect(window.start.show_problem)
+        session.changed.connect(self._update)
+        self._update()
+
+    @property
+    def page(self) -> Page[Any, Any]:
+        """The page on show."""
+        return self._pages[self.sidebar.pages.currentRow()]
+
+    def show_page(self, title: str) -> Page[Any, Any]:
+        self.sidebar.pages.setCurrentRow([page.title for page in PAGES].index(title))
+        return self.page
+
+    def open_file(self, path: Path, title: str = "") -> None:
+        open_file(self.session, path, title)
+
+    def _turn_to(self, index: int) -> None:
+        if index not in self._pages:
+            self._pages[index] = PAGES[index](self.session)
+            self._stack.addWidget(self._pages[index])
+        self._stack.setCurrentWidget(self._pages[index])
+
+    def _update(self) -> None:
+        spec, window = self.session.spec, self._window
+        data = spec.data if spec else None
+        if data and self._data is None:
+            self.show_page(FIRST_PAGE.title)
+        window.stack.setCurrentWidget(self if data else window.start)
+        self.toolbar.setVisible(data is not None)
+        if data is not self._data:
+            window.setWindowTitle(f"{data.name} – IRT Desk" if data else "IRT Desk")
+            self.banner.set_findings(())
+            if self._data is None:
+                self.sidebar.pages.setFocus()
+        self._data = data
+        self._summarise()
+
+    def _summarise(self) -> None:
+        spec, fit, jobs = self.session.spec, self.session.fit, self.session.jobs
+        if fit is not None and fit is self._summarised:
+            return
+        self._summarised = fit
+        jobs.drop(_SUMMARY)
+        plain = data_summary(spec) if spec else Summary("", ())
+        if spec is None or self.session.fit_error:
+            self._show_summary(plain)
+            return
+        # The last analysis's findings hold their place, so that the page does not jump, but cannot be acted on.
+        self.banner.setEnabled(False)
+        self.status.summary.setText(plain.line)
+        if fit is not None:
+            jobs.submit(
+                _SUMMARY,
+                "Checking the fit",
+                lambda progress: fit_summary(spec, fit, progress),
+                self._show_summary,
+                lambda _: self._show_summary(Summary(plain.line, fit.findings)),
+            )
+
+    def _show_summary(self, summary: Summary) -> None:
+        self.status.summary.setText(summary.line)
+        self.banner.set_findings(summary.findings)
