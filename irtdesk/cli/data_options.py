@@ -1,19 +1,35 @@
-"""The options that say how a file is read."""
+"""The options that say how a file is read: one for each field of `Overrides`."""
 
 import argparse
+import re
+from dataclasses import fields
 
-from irtdesk_engine.data.reading import read
+from irtdesk_engine.data.examining import Reading
+from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.overrides import Overrides
+from irtdesk_engine.data.reading import examine, responses_of
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import Progress
 
-_NAMES = ("sheet", "id", "items", "long", "count", "key", "missing", "omitted", "order", "reverse", "group", "weight")
-
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
-    for name in _NAMES:
-        parser.add_argument(f"--{name}")
+    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, OpenDocument, SPSS or Stata file")
+    group = parser.add_argument_group("data options", "Without an option, the reader decides; inspect says how.")
+    for option in fields(Overrides):
+        group.add_argument(
+            "--" + option.name.replace("_", "-"),
+            metavar=option.metadata["metavar"] or None,
+            choices=option.metadata["choices"] or None,
+            help=option.metadata["help"],
+        )
+    # Otherwise argparse takes the codes in "--missing -9,-99" for an option.
+    parser._negative_number_matcher = re.compile(r"-[\d.,]")
+
+
+def examine_file(args: argparse.Namespace, progress: Progress) -> Reading:
+    overrides = Overrides.of(**{option.name: getattr(args, option.name) for option in fields(Overrides)})
+    return examine(Source(args.file), overrides, progress)
 
 
 def read_responses(args: argparse.Namespace, progress: Progress) -> Responses:
-    return read(args.file, progress=progress, **{name: getattr(args, name) for name in _NAMES})
+    return responses_of(examine_file(args, progress))

@@ -3,42 +3,46 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from irtdesk_engine.data.responses import Item, Responses
+from irtdesk_engine.data.examining import Examination, Reading
+from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.overrides import Overrides
+from irtdesk_engine.data.plan import Question
+from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
 
 
 def read(path: str | Path, *, progress: Progress = SILENT, **options: Any) -> Responses:
-    """Read a tidy file with one row per person."""
-    path = Path(path)
-    progress.report(f"Reading {path.name}")
+    """Read a file of responses. The options are the fields of `Overrides`, as strings or lists."""
+    return responses_of(examine(Source(path), Overrides.of(**options), progress))
+
+
+def examine(source: Source, overrides: Overrides | None = None, progress: Progress = SILENT) -> Reading:
+    """Read as far as possible. Raises `InputError` only if there is no sheet to show."""
+    overrides = overrides or Overrides()
+    progress.report(f"Reading {source.name}")
+    readings = []
     try:
-        table = pd.read_excel(path, engine="calamine") if path.suffix == ".xlsx" else pd.read_csv(path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path.name} could not be read: {error}") from error
-    count, weight, wanted = options.get("count"), options.get("weight"), options.get("items")
-    if count:
-        table = table.loc[table.index.repeat(table.pop(count))].reset_index(drop=True)
-    names = list(table.columns)
-    if wanted:
-        ranges = [part.split(":") for part in (wanted.split(",") if isinstance(wanted, str) else wanted)]
-        chosen = [name for ends in ranges for name in names[names.index(ends[0]) : names.index(ends[-1]) + 1]]
-    else:
-        chosen = [
-            name
-            for name in table.select_dtypes("number")
-            if table[name].nunique() <= 11 and name.lower() not in {"group", "gender", "education", "country"}
-        ]
-    coded = [pd.factorize(table[name], sort=True) for name in chosen]
-    rest = table.drop(columns=chosen)
-    ids = next((rest.pop(name).astype(str).tolist() for name in list(rest) if rest[name].is_unique), None)
-    return Responses.from_matrix(
-        np.column_stack([codes for codes, _ in coded]),
-        [Item(name, tuple(f"{value:g}" for value in values)) for name, (_, values) in zip(chosen, coded, strict=True)],
-        person_ids=ids,
-        background=rest,
-        weights=(table[weight] / table[weight].mean()).to_numpy() if weight else None,
-    )
+        for name in [overrides.sheet] if overrides.sheet else source.likeliest_sheets(progress) or [None]:
+            sheet = source.sheet(name, overrides.separator, overrides.encoding, progress)
+            reading = Examination(source, sheet, overrides, progress).result()
+            if reading.question is None or reading.question.topic in ("key", "order", "omitted"):
+                return reading
+            readings.append(reading)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from error
+    return readings[0]
+
+
+def responses_of(reading: Reading) -> Responses:
+    """The responses, or else the open question as an error that names the file."""
+    if reading.responses is not None:
+        return reading.responses
+    asked = reading.question
+    assert asked is not None
+    raise Question(asked.topic, f"{reading.source.name}: {asked}", asked.columns, asked.values)
+
+
+def command_words(reading: Reading) -> list[str]:
+    """The file and the data options that repeat a reading on the command line."""
+    return [str(reading.source.path), *reading.plan.overrides.words()]

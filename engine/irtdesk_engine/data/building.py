@@ -1,0 +1,197 @@
+"""Carrying out a plan: from a sheet to `Responses`. Nothing is guessed here but which items a booklet left out."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Bools, Ints
+from irtdesk_engine.data.background import as_background, as_counts, as_labels, as_weights
+from irtdesk_engine.data.cells import value_of
+from irtdesk_engine.data.long_form import Levels, first_rows
+from irtdesk_engine.data.overrides import positions
+from irtdesk_engine.data.plan import BACKGROUND_ROLES, ItemPlan, Plan
+from irtdesk_engine.data.responses import MISSING, Item, Responses
+from irtdesk_engine.data.rules import names
+from irtdesk_engine.data.rules.booklets import never_given
+from irtdesk_engine.data.table import Field, Table
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import listing
+from irtdesk_engine.limits import check_limit
+
+_SLIP = -2
+
+
+@dataclass(frozen=True)
+class Built:
+    responses: Responses
+    unanswered: int
+    """Pairs of a person and an item with no answer, however they count."""
+    counted_wrong: int
+    filtered_out: int
+
+
+def build(table: Table, plan: Plan) -> Built:
+    responses = (_from_long if plan.layout == "long" else _from_wide)(table, plan)
+    if plan.layout == "long" and plan.repeats in ("first", "last"):
+        responses = responses.keep_answers(~np.roll(responses.is_repeat, 0 if plan.repeats == "first" else -1))
+    everyone = responses.n_persons
+    if plan.overrides.where:
+        responses = responses.keep_persons(_wanted(responses, plan.overrides.where))
+    answered = responses if responses.option is None else responses.keep_answers(responses.option >= 0)
+    pairs = answered.score.size - np.count_nonzero(answered.is_repeat)
+    counted_wrong = responses.score.size - answered.score.size
+    if not any(item.key for item in plan.items):
+        responses = replace(responses, option=None)
+    unanswered = responses.n_persons * responses.n_items - int(pairs)
+    return Built(responses, unanswered, counted_wrong, everyone - responses.n_persons)
+
+
+def _from_wide(table: Table, plan: Plan) -> Responses:
+    fields = [table.fields[index] for index in plan.having("item")]
+    check_limit("answers", sum(field.n_filled for field in fields))
+    scores, options = _coded(fields, plan)
+    if options is not None:
+        omitted = scores == MISSING
+        if plan.omitted == "wrong":
+            scores[omitted & ~never_given((scores < 0).T, _booklets(table, plan, slice(None))).T] = 0
+    person, rows = _people_of_rows(table, plan)
+    rest = _about_people(table, plan, rows)
+    raters = [as_labels(table.fields[index]) for index in plan.having("rater")]
+    if person is None and not raters:
+        return Responses.from_matrix(
+            scores[:, rows].T, _items(plan), None if options is None else options[:, rows].T, **rest
+        )
+    taken = np.arange(table.rows.size)[rows if person is None else slice(None)]
+    width = len(fields)
+    return Responses.from_answers(
+        np.repeat(np.arange(taken.size) if person is None else person, width),
+        np.tile(np.arange(width), taken.size),
+        scores[:, taken].T.ravel(),
+        _items(plan),
+        len(rest["background"]),
+        None if options is None else options[:, taken].T.ravel(),
+        raters[0][np.repeat(taken, width)] if raters else None,
+        **rest,
+    )
+
+
+def _people_of_rows(table: Table, plan: Plan) -> tuple[Ints | None, Ints | slice]:
+    """Each row's person if rows are combined as attempts, and the row that describes each person."""
+    if counts := plan.having("count"):
+        counted = as_counts(table.fields[counts[0]], table.rows)
+        check_limit("answers", int(counted.sum()) * len(plan.items))
+        return None, np.repeat(np.arange(table.rows.size), counted)
+    if plan.repeats == "rows":
+        return None, slice(None)
+    if not plan.having("id"):
+        raise InputError("To combine repeated IDs, say which column holds the ID (--id).")
+    ids = Levels.of(table.fields[plan.having("id")[0]].column).codes
+    # A row without an ID is a person of its own.
+    person, distinct = pd.factorize(np.where(ids < 0, -1 - np.arange(ids.size), ids))
+    if plan.repeats == "last":
+        return None, np.sort(ids.size - 1 - first_rows(person[::-1], distinct.size))
+    return person if plan.repeats == "attempts" else None, first_rows(person, distinct.size)
+
+
+def _from_long(table: Table, plan: Plan) -> Responses:
+    who, what, response = (table.fields[plan.having(role)[0]] for role in ("id", "item name", "response"))
+    people, listed = Levels.of(who.column), Levels.of_items(what.column)
+    check_limit("people", len(people.names))
+    places = {item.name: place for place, item in enumerate(plan.items)}
+    item = np.array([*(places.get(name, -1) for name in listed.names), -1], np.int16)[listed.codes]
+    usable = (item >= 0) & (people.codes >= 0)
+    lookups = np.array([_lookups(response, item) for item in plan.items])
+    score = np.where(usable, lookups[:, 0][item, response.column.codes], _SLIP)
+    option = lookups[:, 1][item, response.column.codes] if _needs_options(plan) else None
+    rows = people.first_rows
+    if plan.omitted == "wrong":
+        omitted = score == MISSING
+        # A file made from a wide one lists the items that a booklet left out, too.
+        if item.size >= 0.9 * len(people.names) * len(places):
+            blank = np.ones((len(people.names), len(places)), bool)
+            blank[people.codes[score >= 0], item[score >= 0]] = False
+            omitted &= ~never_given(blank, _booklets(table, plan, rows))[people.codes, item]
+        score[omitted] = 0
+    rater = next((as_labels(table.fields[index]) for index in plan.having("rater")), None)
+    rest = _about_people(table, plan, rows)
+    return Responses.from_answers(people.codes, item, score, _items(plan), len(people.names), option, rater, **rest)
+
+
+def _needs_options(plan: Plan) -> bool:
+    """They also tell an omission that counts as wrong from a wrong answer."""
+    return plan.omitted == "wrong" or any(item.key for item in plan.items)
+
+
+def _coded(fields: list[Field], plan: Plan) -> tuple[Ints, Ints | None]:
+    """Items × rows of scores, and of options."""
+    coded = np.empty((1 + _needs_options(plan), len(fields), fields[0].column.codes.size), np.int8)
+    for place, (field, item) in enumerate(zip(fields, plan.items, strict=True)):
+        for out, lookup in zip(coded, _lookups(field, item), strict=False):
+            out[place] = lookup.take(field.column.codes)
+    return coded[0], coded[1] if len(coded) > 1 else None
+
+
+def _lookups(field: Field, item: ItemPlan) -> Ints:
+    """The score and the option for each of the column's values."""
+    scores = {value_of(answer): score for answer, score in item.scores} | dict.fromkeys(
+        map(value_of, item.slips), _SLIP
+    )
+    options = {value_of(option): place for place, option in enumerate(item.options)}
+    lookups = np.full((2, field.column.values.size), MISSING, np.int8)
+    for code in field.used:
+        value = value_of(field.column.values[code])
+        score = lookups[0, code] = scores.get(value, MISSING)
+        if score >= 0:
+            lookups[1, code] = options.get(value, len(item.options) - 1) if item.options else score
+    return lookups
+
+
+def _items(plan: Plan) -> list[Item]:
+    return [Item(item.name, item.labels, item.options, item.key) for item in plan.items]
+
+
+def _booklets(table: Table, plan: Plan, rows: Ints | slice) -> Ints | None:
+    fields = (table.fields[index] for index in plan.having("background", "group"))
+    return next((f.column.codes[rows] for f in fields if names.says(f.name, "booklet") and not f.is_varied), None)
+
+
+def _about_people(table: Table, plan: Plan, rows: Ints | slice) -> dict[str, Any]:
+    """The IDs, background and weights of the people whom these rows describe."""
+
+    def of_people(index: int) -> Field:
+        field = table.fields[index]
+        return field if isinstance(rows, slice) else replace(field, column=field.column.take(rows))
+
+    sheet_rows = table.rows[rows]
+    check_limit("people", sheet_rows.size)
+    kept = plan.having(*BACKGROUND_ROLES, *(["rater"] if plan.layout != "long" and plan.repeats != "attempts" else []))
+    columns = {
+        table.names[index]: as_background(of_people(index), plan.columns[index].role == "group") for index in kept
+    }
+    about: dict[str, Any] = {"background": pd.DataFrame(columns, index=pd.RangeIndex(sheet_rows.size))}
+    if plan.having("id") and not plan.having("count"):
+        about["person_ids"] = [cell.strip() for cell in table.fields[plan.having("id")[0]].column.cells(rows).tolist()]
+    elif not plan.having("count") and sheet_rows[-1] - sheet_rows[0] >= sheet_rows.size:
+        # Rows between the people were set aside, so plain numbering would no longer match the sheet.
+        about["person_ids"] = [str(row) for row in (sheet_rows - sheet_rows[0] + 1).tolist()]
+    about["group"] = next((table.names[index] for index in plan.having("group")), None)
+    if plan.overrides.weight:
+        about["weights"] = as_weights(of_people(positions([plan.overrides.weight], table.names)[0]), sheet_rows)
+    return about
+
+
+def _wanted(responses: Responses, where: tuple[str, ...]) -> Bools:
+    name, equals, first = where[0].partition("=")
+    background = responses.background
+    if not equals or background is None or background.columns.empty:
+        raise InputError("A filter needs a background column and its values, such as class=7a,7b.")
+    name = background.columns[positions([name.strip()], list(background.columns), "background column")[0]]
+    cells = pd.Categorical(background[name])
+    wanted = set(map(value_of, (first, *where[1:])))
+    keep = np.array([*(value_of(str(label)) in wanted for label in cells.categories), "" in wanted])[cells.codes]
+    if not keep.any():
+        values = listing([str(label) for label in cells.categories])
+        raise InputError(f"Nobody has {listing([first, *where[1:]])} in {name}. Its values are {values}.")
+    return keep

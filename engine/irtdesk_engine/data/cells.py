@@ -1,0 +1,86 @@
+"""What a cell says, whatever its case, padding or decimal mark."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+Value = float | str
+"""A number, or text in lower case with single spaces. A blank cell is ""."""
+
+_NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
+_NUMBER_FORMS = tuple(
+    re.compile(form)
+    for form in (
+        rf"'?({_NUMBER}) ?%?",
+        rf"({_NUMBER}) / {_NUMBER}",  # marks out of a maximum: 1.00 / 2
+        r"\(?([+-]?\d{1,2}) ?[-–=:.)(] ?[^\W\d]{2}\D*",  # 5 - Strongly agree
+        r"[^\W\d]{2}\D* \(([+-]?\d{1,2})\)",  # Strongly agree (5)
+    )
+)
+_FRACTION = re.compile(r"(\d)[/⁄]([1-9])")
+_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d? [a-z]{3,9} \d{4}")
+_PLAIN = str.maketrans({"−": "-", "’": "'", "\u200b": None, "\ufeff": None, "\x00": None, "\ufe0f": None})
+
+NO_ANSWER = frozenset(
+    """. .. ... - -- --- – — _ ? ?? * na n/a n.a n.a. <na> nan null nil none #n/a #null! #div/0! #value! #ref! #name?
+    #num! missing blank omit omitted skip skipped absent abs excused exempt ex dk d/k dk/na refused unanswered k.a
+    nr dns""".split()  # noqa: SIM905
+) | {
+    "no answer",
+    "no response",
+    "not answered",
+    "not applicable",
+    "does not apply",
+    "not administered",
+    "not attempted",
+    "not reached",
+    "not given",
+    "not yet graded",
+    "requires grading",
+    "don't know",
+    "dont know",
+    "do not know",
+    "i don't know",
+    "can't say",
+    "no opinion",
+    "prefer not to say",
+    "prefer not to answer",
+    "keine angabe",
+}
+_NO_ANSWER_FORMS = re.compile(r"\.[a-z]|-+ / \d.*")  # Stata's .a to .z; an unmarked question
+
+
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).casefold().split())
+
+
+@lru_cache(maxsize=1 << 16)
+def value_of(cell: str) -> Value:
+    text = folded(cell)
+    for form in _NUMBER_FORMS:
+        if match := form.fullmatch(text):
+            return round(float(match[1].replace(",", ".")), 9) + 0.0
+    if match := _FRACTION.fullmatch(text):
+        return round(int(match[1]) / int(match[2]), 9)
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def says_no_answer(value: Value) -> bool:
+    return isinstance(value, str) and (not value or value in NO_ANSWER or bool(_NO_ANSWER_FORMS.fullmatch(value)))
+
+
+def is_date(value: Value) -> bool:
+    return isinstance(value, str) and bool(_DATE.match(value))
+
+
+def shown(value: Value) -> str:
+    """Text that `value_of` reads back as the same value."""
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def natural_order(text: str) -> tuple[bool, float, list[str | int]]:
+    """A sort key that puts numbers first, by size, and Q2 before Q10."""
+    value = value_of(text)
+    if isinstance(value, float):
+        return False, value, [text]
+    return True, 0.0, [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d{1,18})", value))]

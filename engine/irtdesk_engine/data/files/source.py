@@ -1,0 +1,131 @@
+"""A file or pasted text, and the sheets in it."""
+
+import gzip
+import io
+import threading
+import zlib
+from pathlib import Path
+from typing import Self
+
+from irtdesk_engine.data.cells import folded
+from irtdesk_engine.data.files.labelled import read_labelled
+from irtdesk_engine.data.files.text import read_text
+from irtdesk_engine.data.files.workbook import Workbook
+from irtdesk_engine.data.sheet import Sheet
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import listing
+from irtdesk_engine.limits import LIMITS, check_limit
+from irtdesk_engine.progress import SILENT, Progress
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = {
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"GIF8": "a picture",
+    b"RDX": "an R workspace",
+    b"X\n\x00": "an R object",
+    b"PAR1": "a Parquet file",
+    b"SQLite format": "a database",
+}
+
+
+class Source:
+    """Reads on first use and keeps its sheets, so that a change of plan is quick. To reload, make a new one."""
+
+    def __init__(self, path: str | Path, data: bytes | None = None) -> None:
+        self.path = Path(path)
+        self.name = self.path.name or str(path)
+        self._data = data
+        self._encoding: str | None = None
+        self._content: bytes | Workbook | None = None
+        self._sheets: dict[tuple[str | None, ...], Sheet] = {}
+        self._lock = threading.RLock()
+
+    @classmethod
+    def pasted(cls, text: str) -> Self:
+        source = cls("Pasted cells", text.encode(errors="replace"))
+        source._encoding = "utf-8"
+        return source
+
+    @property
+    def sheet_names(self) -> tuple[str, ...]:
+        """Empty unless this is a workbook."""
+        content = self._open()
+        return content.names if isinstance(content, Workbook) else ()
+
+    def likeliest_sheets(self, progress: Progress = SILENT) -> list[str]:
+        with self._lock:
+            content = self._open()
+            return content.likeliest_first(progress) if isinstance(content, Workbook) else []
+
+    def sheet(
+        self,
+        name: str | None = None,
+        separator: str | None = None,
+        encoding: str | None = None,
+        progress: Progress = SILENT,
+    ) -> Sheet:
+        with self._lock:
+            content = self._open()
+            choice = (self._sheet_called(name),) if isinstance(content, Workbook) else (separator, encoding)
+            if choice not in self._sheets:
+                if isinstance(content, Workbook):
+                    self._sheets[choice] = content.sheet(self._sheet_called(name), progress)
+                elif program := self._program(content):
+                    self._sheets[choice] = read_labelled(content, program, progress)
+                else:
+                    self._sheets = {choice: read_text(content, separator, encoding or self._encoding, progress)}
+            return self._sheets[choice]
+
+    def _sheet_called(self, name: str | None) -> str:
+        names = self.sheet_names
+        matches = [known for known in names if name is None or folded(known) == folded(name)]
+        if not matches:
+            raise InputError(f"There is no sheet called {name}. The sheets are {listing(names)}.")
+        return name if name in names else matches[0]
+
+    def _program(self, data: bytes) -> str | None:
+        if data.startswith((b"$FL2", b"$FL3")):
+            return "SPSS"
+        is_stata = data.startswith(b"<stata_dta>") or (".dta" in self.name.lower() and b"\x00" in data[:4])
+        return "Stata" if is_stata else None
+
+    def _open(self) -> bytes | Workbook:
+        with self._lock:
+            if self._content is None:
+                data = _unpacked(_bytes_of(self.path) if self._data is None else self._data)
+                if not data:
+                    raise InputError("The file is empty.")
+                if b"ENCRYPTEDSAV" in data[:40]:
+                    raise InputError("It is protected by a password. Save a copy without one.")
+                for start, kind in _NOT_TABLES.items():
+                    if data.startswith(start):
+                        raise InputError(f"It is {kind}, not a table that can be read. Save the data as CSV or xlsx.")
+                self._content = Workbook(data) if data.startswith(_WORKBOOKS) else data
+            return self._content
+
+
+def _bytes_of(path: Path) -> bytes:
+    try:
+        check_limit("bytes once unpacked", path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError as error:
+        raise InputError("There is no such file.") from error
+    except OSError as error:
+        raise InputError(f"It cannot be opened: {str(error.strerror).lower()}.") from error
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    blocks, size = [], 0
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
+            while block := packed.read(1 << 24):
+                blocks.append(block)
+                if (size := size + len(block)) > LIMITS["bytes once unpacked"]:
+                    raise InputError(f"It unpacks to more than the limit of {LIMITS['bytes once unpacked']:,} bytes.")
+    except (EOFError, OSError, zlib.error) as error:
+        raise InputError("This compressed file is cut short or damaged.") from error
+    return b"".join(blocks)

@@ -1,0 +1,143 @@
+"""Text files: separated by a character or by spaces, or in columns of fixed width."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+
+import charset_normalizer
+import numpy as np
+
+from irtdesk_engine.data.files.separated import separated_columns
+from irtdesk_engine.data.sheet import Column, Sheet, check_size
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.progress import Progress
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "fixed": ""}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_SAMPLE_BYTES = 200_000
+_SAMPLE_LINES = 300
+
+
+def read_text(data: bytes, separator: str | None, encoding: str | None, progress: Progress) -> Sheet:
+    data, encoding = _as_utf8(data, encoding)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    sample = _sample(data)
+    if not sample.strip():
+        raise InputError("The file is empty.")
+    if re.match(r'\s*(<(!doctype|html|\?xml|table)|\[\s*[\[{]|\{\s*"|\{\\rtf)', sample, re.IGNORECASE):
+        raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")
+    separator = separator or guess_separator(sample)
+    character = SEPARATORS.get(separator, separator)
+    if len(character.encode()) > 1 or character in ('"', "\n"):
+        raise InputError(f"The separator must be one plain character, or one of: {', '.join(SEPARATORS)}.")
+    if not character:
+        return Sheet(_fixed_columns(data), separator=separator, encoding=encoding)
+    rows = _split(sample, character)
+    if _header_lacks_row_names(rows):
+        data = f'""{character}'.encode() + data.lstrip(b"\n")
+    columns = separated_columns(data, character, rows, progress)
+    findings = _cut_short(data, character, rows, columns[0].codes.size - 1) if columns else ()
+    return Sheet(columns, separator=separator, encoding=encoding, findings=findings)
+
+
+def guess_separator(sample: str) -> str:
+    """The one that splits most lines into the same number of cells."""
+    evenness = {name: _evenness(_split(sample, mark)) for name, mark in SEPARATORS.items() if mark}
+    best = max(("tab", "semicolon", "bar", "comma"), key=evenness.__getitem__)
+    only_decimal_commas = best == "comma" and not re.search(r"\D,|,\D|,\d+,", sample)
+    if evenness[best] > 0.6 and not (only_decimal_commas and evenness["space"] >= evenness[best]):
+        return best
+    lines = [line for line in sample.split("\n") if line.strip()]
+    widths = {len(row) for row in _split(sample, " ")}
+    aligned = len(_fixed_fields(_characters(lines))) >= max(widths) - 1 or _has_unbroken_runs(lines)
+    return "fixed" if len(widths) > 1 and aligned and _same_length(lines) else "space"
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
+        if match is None:
+            raise InputError("It is not a table, or is text in an unusual encoding, which --encoding can name.")
+        encoding = match.encoding
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff").removesuffix("\x1a")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"It cannot be read as {encoding} text.") from error
+    start = text[:4000]
+    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", start)) > 0.05 * len(start):
+        raise InputError("It is not a table: it holds binary data.")
+    return text.replace("\x00", "").encode(errors="replace"), codecs.lookup(encoding).name
+
+
+def _sample(data: bytes) -> str:
+    end = data.find(b"\n", _SAMPLE_BYTES)
+    return "\n".join((data if end < 0 else data[:end]).decode().split("\n")[:_SAMPLE_LINES])
+
+
+def _split(sample: str, separator: str) -> list[list[str]]:
+    if separator == " ":
+        sample = "\n".join(line.strip() for line in sample.replace("\t", " ").split("\n"))
+    try:
+        rows = list(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # a cell of over 128 KB: no table is split this way
+        return [[sample]]
+    return [row for row in rows if any(row)]
+
+
+def _evenness(rows: list[list[str]]) -> float:
+    """The share of lines that are split, plus the share that have the usual number of cells."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return (widths.total() + max(widths.values(), default=0)) / max(len(rows), 1)
+
+
+def _header_lacks_row_names(rows: list[list[str]]) -> bool:
+    """R's write.table gives no heading to its first column."""
+    body = rows[1:]
+    return (
+        len(body) > 2
+        and len(set(rows[0])) > 1
+        and all(len(row) == len(rows[0]) + 1 for row in body[:-1])
+        and any(row[-1] for row in body)
+        and len({row[0] for row in body}) == len(body)
+    )
+
+
+def _cut_short(data: bytes, separator: str, rows: list[list[str]], last_row: int) -> tuple[Finding, ...]:
+    last = _split(data[data.rfind(b"\n") + 1 :].decode(), separator)
+    widths = {len(row) for row in rows[1:-1]}
+    if len(widths) == 1 and last and 1 < len(last[0]) < min(widths) and b'"' not in data[-2:]:
+        message = f"The last line stops after {len(last[0])} of {min(widths)} cells, so the file may be cut short."
+        return (Finding("cut_short", "warning", message, cell=(last_row, 0)),)
+    return ()
+
+
+def _characters(lines: list[str]) -> np.ndarray:
+    width = max(map(len, lines))
+    check_size(len(lines), width)
+    return np.array([line.ljust(width) for line in lines]).view("U1").reshape(len(lines), width)
+
+
+def _fixed_fields(characters: np.ndarray) -> list[tuple[int, int]]:
+    """The runs of positions that lie between those which are blank in every line."""
+    edges = np.flatnonzero(np.diff(np.r_[False, (characters != " ").any(axis=0), False]))
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def _same_length(lines: list[str]) -> bool:
+    """Whether most lines end at the same place, and none goes further."""
+    lengths = [len(line.rstrip()) for line in lines]
+    return lengths.count(max(lengths)) >= 0.5 * len(lengths)
+
+
+def _has_unbroken_runs(lines: list[str]) -> bool:
+    return sum(bool(re.search(r"\S{3}\s*$", line)) for line in lines) >= 0.5 * len(lines)
+
+
+def _fixed_columns(data: bytes) -> tuple[Column, ...]:
+    lines = data.decode().removesuffix("\n").split("\n")
+    fields = _fixed_fields(_characters(lines))
+    return tuple(Column.of(line[start:stop].ljust(stop - start) for line in lines) for start, stop in fields)

@@ -1,0 +1,57 @@
+"""The changes to an item's scale that only the user can ask for: reversing it and merging its categories."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from irtdesk_engine.data.cells import value_of
+from irtdesk_engine.data.overrides import Overrides, positions
+from irtdesk_engine.data.plan import Decision, ItemPlan
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import counted, listing
+
+
+def recoded(
+    items: Sequence[ItemPlan], known: Sequence[str], overrides: Overrides
+) -> tuple[list[ItemPlan], list[Decision]]:
+    """`known` holds all the names to which the overrides may refer, picked as items or not."""
+    by_name = {item.name: item for item in items}
+    decisions = []
+
+    def picked(wanted: Sequence[str]) -> tuple[str, ...]:
+        return tuple(known[at] for at in positions(wanted, known, "item") if known[at] in by_name)
+
+    for merge in overrides.merge:
+        scope, _, joined = merge.rpartition("=")
+        labels = tuple(label.strip() for label in joined.split("+"))
+        scoped = picked([scope]) if scope else tuple(by_name)
+        changed = {name: item for name in scoped if (item := _merged(by_name[name], labels))}
+        if scoped and not changed:
+            raise InputError(f"No item has the categories {listing(labels)} to merge.")
+        by_name |= changed
+        sentence = f"{listing(labels)} merged in {counted(len(changed), 'item')}."
+        decisions.append(Decision("merge", sentence, tuple(changed), labels))
+    if names := picked(overrides.reverse):
+        by_name |= {name: _reversed(by_name[name]) for name in names}
+        decisions.append(Decision("reverse", f"Reversed: {listing(names)}.", names))
+    return list(by_name.values()), decisions
+
+
+def _reversed(item: ItemPlan) -> ItemPlan:
+    top = len(item.labels) - 1
+    return replace(item, labels=item.labels[::-1], scores=tuple((answer, top - score) for answer, score in item.scores))
+
+
+def _merged(item: ItemPlan, labels: Sequence[str]) -> ItemPlan | None:
+    places = {value_of(part): place for place, label in enumerate(item.labels) for part in label.split("+")}
+    places |= {value_of(answer): score for answer, score in item.scores}
+    found = sorted({places[value] for value in map(value_of, labels) if value in places})
+    if len(found) < 2:
+        return None
+    first, last = found[0], found[-1]
+    if last - first >= len(found):
+        raise InputError(f"{listing(labels)} cannot be merged, as they are not neighbours on the scale of {item.name}.")
+    return replace(
+        item,
+        labels=(*item.labels[:first], "+".join(item.labels[first : last + 1]), *item.labels[last + 1 :]),
+        scores=tuple((answer, min(score, first) + max(score - last, 0)) for answer, score in item.scores),
+    )

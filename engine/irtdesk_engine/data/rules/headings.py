@@ -1,0 +1,37 @@
+"""The name and description of each column, from the header rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from irtdesk_engine.data.cells import value_of
+from irtdesk_engine.data.plan import RowPlan
+from irtdesk_engine.data.rules.names import stated_maximum
+from irtdesk_engine.data.sheet import Sheet
+from irtdesk_engine.data.table import Field, Table, data_rows, unique_names
+
+
+def table_of(sheet: Sheet, header: int | None, others: Sequence[RowPlan]) -> Table:
+    rows, index = data_rows(sheet, (other.row for other in others))
+    above = [other.row for other in others if other.role == "header" and (not rows.size or other.row < rows[0])]
+    headings = [sheet.row(row) for row in sorted(above, key=lambda row: row != header)]
+    typed = _typed_names(headings) if header is not None else [""] * sheet.n_columns
+    names = unique_names(typed if header is not None else (f"V{number + 1}" for number in range(sheet.n_columns)))
+    maxima = next((sheet.row(other.row) for other in others if other.role == "maximum"), [""] * sheet.n_columns)
+    fields = []
+    for position, column in enumerate(sheet.columns):
+        description = column.description or (headings[1][position] if len(headings) > 1 else "")
+        maximum = value_of(maxima[position])
+        stated = maximum if isinstance(maximum, float) else stated_maximum(typed[position])
+        fields.append(Field(names[position], column.take(index), description, stated, bool(typed[position].strip())))
+    return Table(rows, tuple(fields))
+
+
+def _typed_names(headings: list[list[str]]) -> list[str]:
+    """The row of names. Where it is blank, or repeats a word such as "Response", another header row fills in."""
+    times = [Counter(row) for row in headings]
+    names = []
+    for cells in zip(*headings, strict=True):
+        own = (cell for cell, seen in zip(cells, times, strict=True) if cell.strip() and seen[cell] == 1)
+        is_filler = not cells[0].strip() or str(value_of(cells[0])).endswith("response")
+        names.append(next(own, cells[0]) if is_filler else cells[0])
+    return names

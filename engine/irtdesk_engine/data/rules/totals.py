@@ -1,0 +1,52 @@
+"""Columns that are sums, means or percentages of others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from irtdesk_engine.data.rules.codes import usual_range
+from irtdesk_engine.data.rules.names import families
+from irtdesk_engine.data.table import Field
+
+_SAMPLE = 60
+_MOST_SUSPECTS = 60
+
+
+def totals_among(fields: Sequence[Field]) -> dict[int, str]:
+    """Which of these columns of numbers add up others, each with the reason."""
+    if len(fields) < 3 or (height := fields[0].column.codes.size) < 5:
+        return {}
+    rows = np.arange(0, height, height // _SAMPLE + 1)
+    grid = np.array([field.as_numbers(rows) for field in fields])
+    for cells, field in zip(grid, fields, strict=True):
+        low, high = usual_range(field.numbers)
+        cells[~((cells >= low) & (cells <= high))] = 0
+    distinct = np.array([np.unique(cells).size for cells in grid])
+    suspects = [index for index in np.argsort(-distinct, kind="stable")[:_MOST_SUSPECTS] if distinct[index] > 2]
+    groups = list(families([field.name for field in fields]).values())
+    found: dict[int, str] = {}
+    # Subtotals go first, so that a grand total is then compared with the items alone.
+    for index in reversed(suspects):
+        rest = [other for other in range(len(fields)) if other != index and other not in found]
+        before, after = [other for other in rest if other < index], [other for other in rest if other > index]
+        runs = [before[::-1], after, rest, *([one for one in group if one in rest] for group in groups[:20])]
+        for run in runs:
+            if (terms := _terms(grid[index], grid[run])) and distinct[index] >= distinct[run[:terms]].max():
+                first, last = fields[min(run[:terms])].name, fields[max(run[:terms])].name
+                found[int(index)] = f"it adds up {first} to {last}"
+                break
+    return found
+
+
+def _terms(column: np.ndarray, others: np.ndarray) -> int:
+    """How many of the others, from the first, it is the sum or a rounded multiple of the sum of; else 0."""
+    sums = others.cumsum(axis=0)[1:]
+    if not len(sums) or np.count_nonzero(column) < 4:
+        return 0
+    equal = (np.abs(sums - column) < 1e-6).mean(axis=1) >= 0.9
+    if not equal.any() and (column.max() > 20 or (column % 0.5).any()):
+        totals = sums.sum(axis=1, keepdims=True)
+        multiples = sums * column.sum() / np.where(totals == 0, 1, totals)
+        equal = (np.abs(multiples - column) <= 0.012 * np.abs(column).max()).mean(axis=1) >= 0.9
+    matches = [terms for terms in np.flatnonzero(equal) + 2 if not (others[:terms] == column).all(axis=1).any()]
+    return int(matches[-1]) if matches else 0

@@ -1,0 +1,137 @@
+"""A sheet of raw cells. Each column is held as codes plus distinct values, so that rules look at few values."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from irtdesk_engine.arrays import Bools, Ints
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.limits import LIMITS, check_limit
+
+Texts = NDArray[np.object_]
+Part = tuple[Ints, Any]
+"""Some rows of a column: codes, and the texts to which they point."""
+
+MOST_COLUMNS = 4 * LIMITS["items"]
+MOST_CELLS = 5 * LIMITS["answers"]
+CELLS_PER_CHUNK = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    codes: Ints
+    values: Texts
+    description: str = ""
+    """The variable label of an SPSS or Stata file."""
+    labels: Mapping[float, str] = field(default_factory=dict)
+    """Its value labels."""
+    declared_missing: frozenset[float | str] = frozenset()
+
+    @classmethod
+    def joined(cls, parts: Sequence[Part]) -> Self:
+        """The parts, one below the other."""
+        merged, values = pd.factorize(np.concatenate([np.asarray(texts, object) for _, texts in parts]))
+        merged = merged.astype(np.min_scalar_type(-len(values) - 1))
+        offsets = np.cumsum([0, *(len(texts) for _, texts in parts)])
+        codes = [merged[offset:].take(codes) for (codes, _), offset in zip(parts, offsets, strict=False)]
+        return cls(np.concatenate(codes), np.asarray(values, object))
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        return cls.joined([pd.factorize(np.array(list(cells), object))])
+
+    @cached_property
+    def filled(self) -> Bools:
+        """For each row, whether the cell holds more than spaces."""
+        filled = np.ones(self.codes.size, bool)
+        for code in [code for code, text in enumerate(self.values) if not text or text.isspace()]:
+            filled &= self.codes != code
+        return filled
+
+    def cells(self, rows: Ints | slice = slice(None)) -> Texts:
+        return self.values[self.codes[rows]]
+
+    def take(self, rows: Ints | slice) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    def trimmed(self) -> "Column":
+        """Without the spaces round each cell."""
+        texts = self.values.tolist()
+        trimmed = [text.strip() for text in texts]
+        return self if trimmed == texts else Column.joined([(self.codes, trimmed)])
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    columns: tuple[Column, ...]
+    name: str = ""
+    """In a workbook."""
+    separator: str = ""
+    """Of a text file: a name in `files.text.SEPARATORS`, or the character."""
+    encoding: str = ""
+    has_names: bool = False
+    """Whether the format itself says that the first row holds the names and every other row is a case."""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return self.columns[0].codes.size if self.columns else 0
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def filled(self) -> Ints:
+        """How many cells are filled in each row."""
+        counts = np.zeros(self.n_rows, np.int16)
+        for column in self.columns:
+            counts += column.filled
+        return counts
+
+    def cell(self, row: int, column: int) -> str:
+        held = self.columns[column]
+        return str(held.values[held.codes[row]])
+
+    def row(self, row: int) -> list[str]:
+        return [column.values[column.codes[row]] for column in self.columns]
+
+    def transposed(self) -> Self:
+        if self.n_rows > MOST_COLUMNS:
+            raise InputError(f"With items in rows there would be {self.n_rows:,}; the limit is {LIMITS['items']:,}.")
+        grid = np.array([column.cells() for column in self.columns], object)
+        columns = tuple(Column.joined([pd.factorize(row)]) for row in grid.T)
+        return replace(self, columns=columns, has_names=False, findings=())
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a sheet that cannot be within the limits, before time is spent on it."""
+    if columns > MOST_COLUMNS:
+        check_limit("items", columns)
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"There are {rows * columns:,} cells, and the limit is {LIMITS['answers']:,} answers.")
+
+
+def as_text(cell: object) -> str:
+    """A typed cell as a spreadsheet shows it."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
+    return "" if cell is None or cell is pd.NaT else str(cell)
+
+
+def typed_part(cells: Any) -> Part:
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    return codes.astype(np.int32), [as_text(value) for value in values.tolist()]
+
+
+def column_letters(index: int) -> str:
+    """A, B, … Z, AA: what a spreadsheet calls a column."""
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

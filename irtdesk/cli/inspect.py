@@ -1,0 +1,70 @@
+"""`irtdesk inspect`."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk.cli.data_options import add_data_options, examine_file
+from irtdesk.cli.output import findings_json, plain, print_findings, print_json, print_table, terminal_progress
+from irtdesk_engine.analysis.screening import screen
+from irtdesk_engine.data.examining import Reading
+from irtdesk_engine.data.reading import responses_of
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import counted, most_serious_first
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_options(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with terminal_progress() as progress:
+        reading = examine_file(arguments, progress)
+    if reading.question and not arguments.json:
+        _print_decisions(reading)
+    responses = responses_of(reading)
+    findings = most_serious_first([*reading.findings, *screen(responses)])
+    if arguments.json:
+        print_json({**_summary(reading, responses), "findings": findings_json(findings)})
+        return 0
+    size = f"{counted(responses.n_persons, 'person', 'people')}, {counted(responses.n_items, 'item')}"
+    print(f"{plain(reading.source.name)}: {size}, {counted(reading.unanswered, 'missing answer')}\n")
+    _print_decisions(reading)
+    print()
+    print_table(_item_table(responses))
+    print_findings(findings)
+    return 0
+
+
+def _print_decisions(reading: Reading) -> None:
+    for decision in reading.decisions:
+        print(f"{'--' + decision.topic.replace('_', '-'):<14}{plain(decision.sentence)}")
+    if reading.scales:
+        scales = (f"{prefix} ({items[0]} to {items[-1]})" for prefix, items in reading.scales.items())
+        print(f"{'--items':<14}The names suggest these scales: {plain(', '.join(scales))}.")
+
+
+def _item_table(responses: Responses) -> pd.DataFrame:
+    counts = [
+        ", ".join(f"{label}: {count:,}" for label, count in zip(item.labels, row.tolist(), strict=False))
+        for item, row in zip(responses.items, responses.category_counts, strict=True)
+    ]
+    names = [name if len(name) <= 40 else name[:39] + "…" for name in responses.names]
+    return pd.DataFrame({"item": names, "answers": responses.category_counts.sum(axis=1), "from low to high": counts})
+
+
+def _summary(reading: Reading, responses: Responses) -> dict[str, Any]:
+    return {
+        "persons": responses.n_persons,
+        "n_items": responses.n_items,
+        "missing_cells": reading.unanswered,
+        "score_sum": responses.score.sum(dtype=np.int64),
+        "layout": reading.plan.layout,
+        "columns": [asdict(column) for column in reading.plan.columns],
+        "scales": {item.name: item.labels for item in responses.items},
+        "decisions": [{"option": decision.topic, "sentence": decision.sentence} for decision in reading.decisions],
+    }
