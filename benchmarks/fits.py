@@ -19,7 +19,9 @@ def loglik(scores: np.ndarray, a: Any, b: Any, c: Any = 0.0, **_: Any) -> float:
     """A plain calculation on 321 nodes. Programs' own figures cannot be compared, since their grids differ."""
     theta, items = np.linspace(-8, 8, 321), scores.shape[1]
     a, b, c = np.reshape(a, (items, 1, 1)), np.reshape(b, (items, -1, 1)), np.reshape(c, (-1, 1, 1))
-    above = np.pad(c + (1 - c) * expit(a * (theta - b)), [(0, 0), (1, 1), (0, 0)], constant_values=[(0, 0), (1, 0), (0, 0)])
+    above = np.pad(
+        c + (1 - c) * expit(a * (theta - b)), [(0, 0), (1, 1), (0, 0)], constant_values=[(0, 0), (1, 0), (0, 0)]
+    )
     logs = np.log(np.maximum(-np.diff(above, axis=1), 1e-300))
     joint = sum((scores == k) @ logs[:, k] for k in range(logs.shape[1]))
     return float(logsumexp(joint - theta**2 / 2 - logsumexp(-(theta**2) / 2), axis=1).sum())

@@ -35,7 +35,9 @@ def random_items(model, sizes, rng):
 
 def simulate(model, items, theta, rng, missing=0.0):
     """People × items scores, with NaN for no answer."""
-    columns = [(probabilities(model, item, theta).cumsum(axis=0)[:-1] < rng.random(len(theta))).sum(axis=0) for item in items]
+    columns = [
+        (probabilities(model, item, theta).cumsum(axis=0)[:-1] < rng.random(len(theta))).sum(axis=0) for item in items
+    ]
     scores = np.column_stack(columns).astype(float)
     scores[rng.random(scores.shape) < missing] = np.nan
     return scores
@@ -44,13 +46,17 @@ def simulate(model, items, theta, rng, missing=0.0):
 def awkward_data(model, seed=0, persons=500, n_items=6):
     """Responses with missing answers, repeated attempts, an empty row and, for ratings, mixed scales."""
     rng = np.random.default_rng(seed)
-    sizes = [2] * n_items if model in BINARY else [4] * n_items if model == "rsm" else [2 + i % 3 for i in range(n_items)]
+    sizes = (
+        [2] * n_items if model in BINARY else [4] * n_items if model == "rsm" else [2 + i % 3 for i in range(n_items)]
+    )
     items, theta = random_items(model, sizes, rng), rng.normal(size=persons)
     attempts = np.hstack([simulate(model, items, theta, rng, missing) for missing in (0.15, 0.8)])
     attempts[3] = np.nan
     person, column = np.nonzero(~np.isnan(attempts))
     described = [irt.Item(f"Q{i}", tuple(map(str, range(size)))) for i, size in enumerate(sizes)]
-    return irt.Responses.from_answers(person, column % n_items, attempts[person, column].astype(int), described, persons)
+    return irt.Responses.from_answers(
+        person, column % n_items, attempts[person, column].astype(int), described, persons
+    )
 
 
 def items_of(result):

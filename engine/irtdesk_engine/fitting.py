@@ -47,7 +47,9 @@ def fit(
     found = estimate(fitted, chunks, parameters, progress)
     if np.sign(found.calibration.slopes).sum() < 0:  # θ and −θ fit alike: let most items rise with it
         mirrored = (block.x - 2 * block.family.stretch(block.x) for block in found.calibration.blocks)
-        calibration = calibration.with_parameters(mirrored).with_populations(found.calibration.populations * (-1, 1) + 0)
+        calibration = calibration.with_parameters(mirrored).with_populations(
+            found.calibration.populations * (-1, 1) + 0
+        )
         parameters = Parameters(calibration, priors, fitted.n_answering)
         again = estimate(fitted, chunks, parameters, progress)
         found = replace(again, cycles=found.cycles + again.cycles)

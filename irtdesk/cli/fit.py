@@ -62,7 +62,9 @@ def _print_summary(result: irt.Fit, summary: dict[str, Any]) -> None:
     size = f"{counted(summary['persons'], 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
     print(f"{result.model.title} model: {size}, {'converged' if result.converged else 'NOT converged'}")
     print("Log-likelihood {loglik:.2f} with {n_parameters} parameters; AIC {aic:.2f}, BIC {bic:.2f}".format(**summary))
-    print("Reliability {empirical_reliability:.3f} (empirical), {marginal_reliability:.3f} (marginal)".format(**summary))
+    print(
+        "Reliability {empirical_reliability:.3f} (empirical), {marginal_reliability:.3f} (marginal)".format(**summary)
+    )
     if not result.model.has_slopes:
         print(f"SD of ability {result.latent_sd:.3f}")
     print()
@@ -77,5 +79,7 @@ def _items_json(result: irt.Fit) -> dict[str, dict[str, Any]]:
             for key in (name, f"se_{name}"):
                 cells = table.filter(regex=rf"^{key}\d*$").to_numpy()
                 for item in block.items:
-                    items[table.index[item]][key] = cells[item, : values.shape[1]] if values.ndim == 2 else cells[item, 0]
+                    items[table.index[item]][key] = (
+                        cells[item, : values.shape[1]] if values.ndim == 2 else cells[item, 0]
+                    )
     return items

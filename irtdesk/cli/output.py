@@ -30,7 +30,11 @@ def _strict(value: Any) -> Any:
         return {key: _strict(inner) for key, inner in value.items()}
     if isinstance(value, np.ndarray | pd.Series):
         values = np.asarray(value)
-        return np.where(np.isfinite(values), values, np.array(None)).tolist() if values.dtype.kind == "f" else values.tolist()
+        return (
+            np.where(np.isfinite(values), values, np.array(None)).tolist()
+            if values.dtype.kind == "f"
+            else values.tolist()
+        )
     if isinstance(value, list | tuple):
         return [inner if type(inner) is str else _strict(inner) for inner in value]
     if isinstance(value, np.generic):
@@ -63,14 +67,19 @@ def print_table(table: pd.DataFrame) -> None:
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """Once the work has taken a second, say what is happening: on one rewritten line, or in a log once for each step."""
+    """Once the work has taken a second, say what is happening: on one rewritten line, or line by line in a log."""
     due, shown, live = time.monotonic() + 1, "", sys.stderr.isatty()
 
     def show(message: str, done: float | None) -> None:
         nonlocal due, shown
         line = message if done is None or not live else f"{message} {done:.0%}"
         if time.monotonic() >= due and line != shown:
-            print(f"\r{plain(line):<{len(shown)}}" if live else plain(line), end="" if live else "\n", file=sys.stderr, flush=True)
+            print(
+                f"\r{plain(line):<{len(shown)}}" if live else plain(line),
+                end="" if live else "\n",
+                file=sys.stderr,
+                flush=True,
+            )
             due, shown = time.monotonic() + (0.1 if live else 1), line
 
     progress = Progress(show)

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import plain
 import pytest
 from scipy.stats import beta, norm
 
 import irtdesk_engine as irt
+import plain
 from irtdesk.resources import EXAMPLES
+from irtdesk_engine.analysis.item_table import item_table
 from irtdesk_engine.mml.uncertainty import uncertainty
 
 
@@ -49,7 +50,11 @@ def quoted_parameters(result):
     def rebuild(x):
         rest = iter(x)
         made = [
-            item | {name: np.reshape([next(rest) for _ in range(np.size(item[name]))], np.shape(item[name])) for name in names}
+            item
+            | {
+                name: np.reshape([next(rest) for _ in range(np.size(item[name]))], np.shape(item[name]))
+                for name in names
+            }
             for item in items
         ]
         return made, next(rest, 1.0)
@@ -110,10 +115,15 @@ def test_the_grid_suits_short_long_and_sparse_tests(n_items, persons, missing):
 @pytest.mark.parametrize(("model", "size"), [("2pl", 2), ("rsm", 3)])
 def test_item_by_item_errors_are_close_to_those_of_the_whole_matrix_on_a_long_test(model, size):
     rng = np.random.default_rng(3)
-    result = irt.fit(plain.simulate(model, plain.random_items(model, [size] * 150, rng), rng.normal(size=800), rng), model)
-    whole, cheap = (uncertainty(result.fitted, result.posterior, "default", irt.Progress(), way) for way in (True, False))
-    for ours, theirs in [(cheap.blocks[0], whole.blocks[0]), (cheap.populations[None], whole.populations[None])]:
-        assert np.sqrt(ours.diagonal(0, 1, 2)) == pytest.approx(np.sqrt(theirs.diagonal(0, 1, 2)), rel=0.03)
+    result = irt.fit(
+        plain.simulate(model, plain.random_items(model, [size] * 150, rng), rng.normal(size=800), rng), model
+    )
+    whole, cheap = (
+        uncertainty(result.fitted, result.posterior, "default", irt.Progress(), way) for way in (True, False)
+    )
+    tables = (item_table(result.fitted.names, result.calibration, errors) for errors in (cheap, whole))
+    pd.testing.assert_frame_equal(*tables, rtol=0.03)
+    assert np.sqrt(cheap.populations.diagonal()) == pytest.approx(np.sqrt(whole.populations.diagonal()), rel=0.03)
 
 
 def test_groups_weights_and_clusters_agree_with_the_plain_likelihood_and_its_sandwich():
@@ -123,7 +133,9 @@ def test_groups_weights_and_clusters_agree_with_the_plain_likelihood_and_its_san
     scores = plain.simulate("2pl", plain.random_items("2pl", [2] * 5, rng), theta, rng, 0.1)
     weights = rng.uniform(0.3, 3, 600)
     background = pd.DataFrame({"year": np.array(["9", "10", "11"])[group], "school": school})
-    responses = replace(irt.fit(scores).responses, background=background, group="year", weights=weights / weights.mean())
+    responses = replace(
+        irt.fit(scores).responses, background=background, group="year", weights=weights / weights.mean()
+    )
     result = irt.fit(responses)
     assert result.fitted.groups.names == ("9", "10", "11")
     values = np.hstack([result.items[["a", "b"]].to_numpy().ravel(), result.calibration.other_groups.ravel()])
@@ -153,7 +165,9 @@ def test_a_warm_refit_equals_a_fresh_fit(model):
 
 def test_the_order_of_people_and_items_does_not_matter_when_work_is_split_between_threads():
     rng = np.random.default_rng(6)
-    scores = pd.DataFrame(plain.simulate("grm", plain.random_items("grm", [2, 3, 5] * 10, rng), rng.normal(size=9000), rng, 0.1))
+    scores = pd.DataFrame(
+        plain.simulate("grm", plain.random_items("grm", [2, 3, 5] * 10, rng), rng.normal(size=9000), rng, 0.1)
+    )
     one, other = irt.fit(scores), irt.fit(scores.sample(frac=1, random_state=0).iloc[:, ::-1])
     assert len(one.fitted.person_runs) > 1
     pd.testing.assert_frame_equal(one.items, other.items.iloc[::-1], atol=1e-6)

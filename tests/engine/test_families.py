@@ -1,10 +1,10 @@
 import numpy as np
-import plain
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import irtdesk_engine as irt
+import plain
 
 THETA = np.linspace(-4, 4, 9)
 

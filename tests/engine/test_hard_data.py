@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
-import plain
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import irtdesk_engine as irt
+import plain
 from irtdesk.resources import EXAMPLES
 
 
@@ -117,7 +117,9 @@ def test_thousands_of_attempts_by_a_few_people_do_not_underflow():
     rng = np.random.default_rng(1)
     person, item, theta = rng.integers(0, 12, 30_000), rng.integers(0, 4, 30_000), np.linspace(-2, 2, 12)
     right = rng.random(30_000) < 1 / (1 + np.exp(item / 2 - theta[person]))
-    responses = irt.Responses.from_answers(person, item, right.astype(int), [irt.Item(n, ("0", "1")) for n in "ABCD"], 12)
+    responses = irt.Responses.from_answers(
+        person, item, right.astype(int), [irt.Item(n, ("0", "1")) for n in "ABCD"], 12
+    )
     result = irt.fit(responses, "rasch")
     fine = np.linspace(-9, 9, 2001)
     exact = plain.person_logliks("rasch", plain.items_of(result), responses, sd=result.latent_sd, theta=fine).sum()
@@ -151,7 +153,14 @@ def test_refusals_give_the_reason(scores, model, reason):
 
 @pytest.mark.parametrize(
     "recode",
-    [lambda x: x + 1, lambda x: x / 2, lambda x: x - 2, lambda x: pd.DataFrame(x).astype("Int64"), np.ma.masked_invalid, np.asfortranarray],
+    [
+        lambda x: x + 1,
+        lambda x: x / 2,
+        lambda x: x - 2,
+        lambda x: pd.DataFrame(x).astype("Int64"),
+        np.ma.masked_invalid,
+        np.asfortranarray,
+    ],
 )
 def test_a_scale_may_be_written_in_any_numbers(recode):
     scores = np.where(np.eye(400, 8), np.nan, sample("grm", size=5))
@@ -165,7 +174,13 @@ def test_a_fit_can_be_cancelled():
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.sampled_from(list(irt.MODELS)), st.integers(2, 40), st.integers(2, 7), st.sampled_from(["default", "none"]), st.integers(0, 10**6))
+@given(
+    st.sampled_from(list(irt.MODELS)),
+    st.integers(2, 40),
+    st.integers(2, 7),
+    st.sampled_from(["default", "none"]),
+    st.integers(0, 10**6),
+)
 def test_any_small_table_is_fitted_or_refused(model, persons, n_items, priors, seed):
     rng = np.random.default_rng(seed)
     latent = rng.normal(size=(persons, 1)) * rng.choice([0, 1, -1, 9], n_items) + rng.normal(size=(persons, n_items))

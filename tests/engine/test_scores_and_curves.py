@@ -1,9 +1,9 @@
 import numpy as np
-import plain
 import pytest
 from scipy.special import softmax
 
 import irtdesk_engine as irt
+import plain
 from irtdesk_engine.analysis import curves
 from irtdesk_engine.analysis.observed import observed_curves
 from irtdesk_engine.analysis.raw_scores import raw_scores, standardised
@@ -62,8 +62,13 @@ def test_wle_solves_warms_equation(model):
         for item, k in zip(responses.item[answers], responses.score[answers], strict=True):
             down, at, up = plain.probabilities(model, items[item], theta[person] + np.array([-1e-3, 0, 1e-3])).T
             first, second = (up - down) / 2e-3, (up - 2 * at + down) / 1e-6
-            score, information, warm = score + first[k] / at[k], information + sum(first**2 / at), warm + sum(first * second / at)
-        assert score + warm / (2 * information) == pytest.approx(0, abs=1e-3)
+            score, information, warm = (
+                score + first[k] / at[k],
+                information + sum(first**2 / at),
+                warm + sum(first * second / at),
+            )
+        step_to_root = (score + warm / (2 * information)) / information
+        assert step_to_root == pytest.approx(0, abs=1e-3)
 
 
 def test_only_ml_leaves_extreme_patterns_without_a_score():
@@ -106,7 +111,11 @@ def test_observed_points_sit_on_a_correct_curve_and_off_a_wrong_one():
 
 def test_raw_scores_count_only_what_was_answered():
     responses = irt.fit([[1, 3, np.nan], [2, 1, 1], [np.nan] * 3, [3, 2, 3], [1, 1, 2]], "pcm").responses
-    assert raw_scores(responses).fillna(-1).to_numpy()[:3].tolist() == [[2, 4, 2, 0.5], [1, 6, 3, 1 / 6], [-1, 0, 0, -1]]
+    assert raw_scores(responses).fillna(-1).to_numpy()[:3].tolist() == [
+        [2, 4, 2, 0.5],
+        [1, 6, 3, 1 / 6],
+        [-1, 0, 0, -1],
+    ]
     assert standardised(np.array([1, 3, 5, 9.0]), np.array([True, True, True, False])).tolist() == [-1, 0, 1, 3]
 
 

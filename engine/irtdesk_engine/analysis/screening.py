@@ -114,7 +114,7 @@ def linked_sets(responses: Responses) -> list[tuple[str, ...]]:
     leader = np.zeros(responses.n_items, np.int64)
     if answers.max(initial=0) != responses.n_answering or responses.has_repeats:
         leader = np.arange(responses.n_items)
-        _link(responses.starts, responses.item, np.count_nonzero(answers), leader)
+        _link(responses.starts, responses.item, int(np.count_nonzero(answers)), leader)
     sets = defaultdict(list)
     for name, first, count in zip(responses.names, leader.tolist(), answers.tolist(), strict=True):
         if count:

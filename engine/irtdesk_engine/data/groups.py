@@ -54,7 +54,7 @@ class Groups:
 def levels(background: pd.DataFrame | None, column: str) -> tuple[Ints, list[str]]:
     """Each person's position among a column's values, and those values: numbers by size, then text, then blank."""
     if background is None or column not in background:
-        others = "" if background is None or background.empty else f" There are {listing(list(background))}."
+        others = "" if background is None or background.empty else f" There are {listing(list(background.columns))}."
         raise InputError(f"There is no background column called {column}.{others}")
     codes, values = pd.factorize(background[column], use_na_sentinel=False)
     typed = ["" if pd.isna(value) else f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]

@@ -73,7 +73,7 @@ class Responses:
     def from_matrix(cls, scores: Ints, items: Sequence[Item], option: Ints | None = None, **rest: Any) -> Self:
         """From people × items positions in each item's labels, with MISSING for no answer."""
         chosen = None if option is None else option[scores >= 0].astype(np.int8)
-        responses = cls(tuple(items), *list_answers(np.require(scores, np.int8, "CW")), chosen, **rest)
+        responses = cls(tuple(items), *list_answers(np.require(scores, np.int8, ["C", "W"])), chosen, **rest)
         vars(responses)["has_repeats"] = False
         return responses
 

@@ -46,7 +46,7 @@ def _unwrap(table: Any) -> tuple[np.ndarray, list[str], list[str] | None]:
         plain = all(isinstance(kind, np.dtype) and kind.kind != "b" for kind in table.dtypes)
         table = table.to_numpy() if plain else table.to_numpy(np.float64, na_value=np.nan)
     elif np.ma.isMaskedArray(table):
-        table = table.astype(np.float64).filled(np.nan)
+        table = np.ma.filled(table.astype(np.float64), np.nan)
     try:
         values = np.asarray(table)
         if values.dtype.kind not in "biuf" or values.dtype == np.float16:
@@ -77,7 +77,9 @@ def _positions(values: np.ndarray, names: list[str]) -> tuple[Floats, Ints, Ints
     scale = np.sort(pd.unique(values.ravel()).astype(np.float64))
     scale = scale[~np.isnan(scale)]
     if scale.size > _MOST or np.isinf(scale).any():
-        widest = max(range(len(names)), key=lambda column: (np.isinf(values[:, column]).any(), np.unique(values[:, column]).size))
+        widest = max(
+            range(len(names)), key=lambda column: (np.isinf(values[:, column]).any(), np.unique(values[:, column]).size)
+        )
         raise InputError(f"{names[widest]} does not hold scores on a scale of at most {_MOST} points. {_ADVICE}")
     positions[:] = np.where(np.isnan(values), MISSING, np.searchsorted(scale, values))
     return scale, positions, positions.max(axis=0, initial=0)

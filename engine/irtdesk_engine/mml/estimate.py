@@ -19,6 +19,8 @@ from irtdesk_engine.progress import Progress
 
 MOST_CYCLES = 1000
 _MEMORY = 12
+# Any closer to 0, and the gradient would be too faint to bring a probability back.
+_LEAST_LOG_ODDS = -12
 # The first steps are long, and the curvature along them would mislead the later ones.
 _PLAIN_CYCLES = 4
 
@@ -42,7 +44,7 @@ def estimate(responses: Responses, chunks: list[Chunk], parameters: Parameters, 
     vector = parameters.vector(parameters.template)
     while True:
         here, step, converged = climb.to_mode(vector)
-        vector, finer = here.vector + step, here.grid.finer()
+        vector, finer = climb.moved(here, step), here.grid.finer()
         calibration = parameters.calibration(vector)
         loglik = Posterior(chunks, calibration, finer).expect(progress, counting=False).loglik
         log_prior = parameters.log_prior(vector, calibration)[0]
@@ -53,7 +55,10 @@ def estimate(responses: Responses, chunks: list[Chunk], parameters: Parameters, 
 
 
 class _Climb:
-    """EM steps, accelerated by L-BFGS, with a line search so that the objective never falls."""
+    """EM steps, accelerated by L-BFGS, with a line search so that the objective never falls.
+
+    A log odds is stepped along its odds: there the 3PL's ridge is straight, and guessing can approach 0 quickly.
+    """
 
     def __init__(self, responses: Responses, chunks: list[Chunk], parameters: Parameters, progress: Progress) -> None:
         self._responses, self._chunks, self._parameters, self._progress = responses, chunks, parameters, progress
@@ -76,7 +81,7 @@ class _Climb:
                 continue
             if gain < 1e-5 + 1e-10 * abs(here.value):
                 return here, step, True
-            self._follow(self._parameters.calibration(here.vector + step))
+            self._follow(self._parameters.calibration(self.moved(here, step)))
             here, there = self._search(here, step)
             if there is None and not self._secants:  # not even a short EM step climbs: only rounding is left
                 return here, 0 * step, gain < GRID_TOLERANCE
@@ -87,6 +92,17 @@ class _Climb:
             here = there
         return here, np.zeros_like(vector), False
 
+    def moved(self, here: Point, step: Floats) -> Floats:
+        vector, odds = here.vector + step, self._parameters.log_odds
+        vector[odds] = here.vector[odds] + np.log1p(step[odds])
+        return vector
+
+    def _stretch(self, point: Point) -> Floats:
+        """How fast each coordinate of the climb changes with its parameter."""
+        stretch, odds = np.ones(point.vector.size), self._parameters.log_odds
+        stretch[odds] = np.exp(point.vector[odds])
+        return stretch
+
     def _visit(self, vector: Floats) -> Point:
         self.cycles += 1
         self._progress.report(f"Fitting, cycle {self.cycles}")
@@ -94,7 +110,7 @@ class _Climb:
 
     def _search(self, here: Point, step: Floats) -> tuple[Point, Point | None]:
         for _ in range(8):
-            there = self._visit(here.vector + step)
+            there = self._visit(self.moved(here, step))
             if there.value < here.value and here.grid is not there.grid:
                 here = self._visit(here.vector)
             if there.value >= here.value:
@@ -103,36 +119,52 @@ class _Climb:
         return here, None
 
     def _remember(self, here: Point, there: Point) -> None:
-        step, fall = there.vector - here.vector, here.gradient - there.gradient
-        product = float(step @ fall)
-        if product > 0 and self.cycles > _PLAIN_CYCLES:
+        if self.cycles <= _PLAIN_CYCLES:
+            return
+        before, after, odds = self._stretch(here), self._stretch(there), self._parameters.log_odds
+        step, fall = there.vector - here.vector, here.gradient / before - there.gradient / after
+        step[odds] = (after - before)[odds]
+        if (product := float(step @ fall)) > 0:
             self._secants.append((step, fall, product))
 
     def _direction(self, here: Point) -> Floats:
         """The two-loop recursion of L-BFGS (Nocedal 1980), with the EM step as its first guess."""
-        gradient, shares = here.gradient, []
+        if not self._secants:
+            return here.em_step(here.gradient)
+        stretch = self._stretch(here)
+        gradient, shares = here.gradient / stretch, []
         for step, fall, product in reversed(self._secants):
             shares.append(step @ gradient / product)
             gradient = gradient - shares[-1] * fall
-        direction = here.em_step(gradient)
+        direction = here.em_step(gradient * stretch) * stretch
         for step, fall, product in self._secants:
             direction += (shares.pop() - fall @ direction / product) * step
-        return direction
+        return direction / stretch
 
     def _limited(self, here: Point, step: Floats) -> Floats:
-        """Shorten a step that would go far, or leave an item without valid probabilities."""
+        """Shorten each item's step where it would go far, or leave the item without valid probabilities."""
         room = 1.0 + 0.6 * np.abs(here.vector)
         room[self._parameters.n_for_items :] = 0.5
-        step = step / max(1.0, float(np.abs(step / room).max()))
+        if (odds := self._parameters.log_odds).size:
+            room[odds] = np.where(step[odds] < 0, 0.8, 2.0)
+            step[odds[(step[odds] < 0) & (here.vector[odds] < _LEAST_LOG_ODDS)]] = 0
+        if (np.abs(step) > room).any():
+            excess = np.maximum(np.abs(step) / room, 1)
+            for index in self._parameters.index:
+                excess[index] = excess[index].max(axis=1, keepdims=True)
+            step = step / excess
         for block, index in zip(here.calibration.blocks, self._parameters.index, strict=True):
-            while not block.family.valid(block.x + 1.25 * step[index]).all():
-                step *= 0.7
+            while not (valid := block.family.valid(block.x + 1.25 * step[index])).all():
+                step[index[~valid]] *= 0.7
         return step
 
     def _outline(self, calibration: Calibration) -> list[float]:
         """A few numbers, on scales where a change of 0.15 may call for another grid."""
         populations = calibration.populations.tolist()
-        return [math.log(steepest(calibration) + 0.1), *(n for mean, sd in populations for n in (mean / 4, math.log(sd)))]
+        return [
+            math.log(steepest(calibration) + 0.1),
+            *(n for mean, sd in populations for n in (mean / 4, math.log(sd))),
+        ]
 
     def _follow(self, calibration: Calibration) -> None:
         """Change the grid when the estimates have outgrown it."""

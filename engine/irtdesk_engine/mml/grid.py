@@ -70,5 +70,7 @@ def choose_grid(calibration: Calibration, responses: Responses) -> Grid:
     information = calibration.information(centre + reach / 12 * np.arange(-6, 7)).sum(axis=0).max()
     precision = information * responses.answered.max() / responses.n_items + 1 / sd**2
     exponent = math.log(1000 * math.sqrt(responses.n_answering + 1000))
-    spacing = min(math.pi * math.sqrt(2 / (precision * exponent)), 2 * math.pi**2 / exponent / (steepest(calibration) + 1e-9))
+    spacing = min(
+        math.pi * math.sqrt(2 / (precision * exponent)), 2 * math.pi**2 / exponent / (steepest(calibration) + 1e-9)
+    )
     return Grid.spaced(centre, reach, min(spacing, 0.55 * sd))

@@ -31,6 +31,10 @@ class Point:
             if shared := block.family.n_shared:  # own and shared parameters step separately
                 fisher[:, -shared:, -shared:] = fisher[:, -shared:, -shared:].sum(axis=0)
                 fisher[:, :-shared, -shared:] = fisher[:, -shared:, :-shared] = 0
+            for column in range(
+                -block.family.n_log_odds, 0
+            ):  # near 0 the likelihood bends more than Fisher's rule says
+                fisher[:, column, column] += np.abs(self.gradient[index[:, column]])
             self._fisher.append(fisher)
         if parameters.has_moments:
             scores, excess = moment_gradients(self.grid, populations), expected.group_mass - sizes * prior

@@ -47,6 +47,11 @@ class Parameters:
         if template.held is not None:
             for block, index in zip(template.blocks, self.index, strict=True):
                 self.free[index[template.held[block.items]]] = False
+        ends = (
+            index[:, index.shape[1] - b.family.n_log_odds :]
+            for b, index in zip(template.blocks, self.index, strict=True)
+        )
+        self.log_odds = np.concatenate([index.ravel() for index in ends])
         self.wall = np.full(self.size, MOST_INTERCEPT)
         self._centre, self._precision = np.zeros(self.size), np.zeros(self.size)
         self._slope_prior = priors == "slopes" or (priors == "default" and n_persons < SMALL_SAMPLE)

@@ -18,6 +18,7 @@ from irtdesk_engine.progress import Progress
 MOST_PARAMETERS = 3000
 MOST_PER_PERSON = 600
 _LEAST_EIGENVALUE = 1e-6
+_WIDEST_ERROR = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,16 @@ def uncertainty(
         moments = covariance[parameters.n_for_items :, parameters.n_for_items :]
     else:
         covariance = None
-        *blocks, moments = _item_by_item(parameters, columns, complete, missing, curvature, expected.group_mass[0].sum())
+        *blocks, moments = _item_by_item(
+            parameters, columns, complete, missing, curvature, expected.group_mass[0].sum()
+        )
         if responses.weights is not None:  # Kish's design effect stands in for the sandwich
             *blocks, moments = (part * np.mean(responses.weights**2) for part in (*blocks, moments))
     at_wall = (np.abs(vector) > parameters.wall) & parameters.free
     for block, index in zip(blocks, parameters.index, strict=True):
-        block[at_wall[index][:, :, None] | at_wall[index][:, None, :]] = np.nan
+        # A flat direction can keep a trace of curvature, which gives a variance of no meaning.
+        loose = at_wall[index] | (block.diagonal(axis1=1, axis2=2) > (_WIDEST_ERROR * (1 + np.abs(vector[index]))) ** 2)
+        block[loose[:, :, None] | loose[:, None, :]] = np.nan
     unknown = [np.isnan(block).any() for block in calibration.in_item_order(blocks)]
     names = tuple(name for name, is_unknown in zip(responses.names, unknown, strict=True) if is_unknown)
     findings = tuple(_findings(responses, names, whole))
@@ -94,7 +99,9 @@ def _whole_covariance(
     cells, free = (place[:, None] * (size + 1) + place).ravel(), np.ix_(parameters.free, parameters.free)
 
     def gathered(matrix: Floats) -> Floats:
-        return (np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + np.diag(curvature))[free]
+        return (
+            np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + np.diag(curvature)
+        )[free]
 
     covariance = np.zeros((size, size))
     covariance[free] = _inverse(gathered(information), None if filling is None else gathered(filling))
@@ -144,12 +151,15 @@ def _inverse(information: Floats, filling: Floats | None = None) -> Floats:
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(scaled)
         sound = values > _LEAST_EIGENVALUE
-        inverse, flat = (vectors[:, sound] / values[sound]) @ vectors[:, sound].T, (vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4
+        inverse, flat = (
+            (vectors[:, sound] / values[sound]) @ vectors[:, sound].T,
+            (vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4,
+        )
     inverse *= scale * scale[:, None]
     if filling is not None:
         inverse = inverse @ filling @ inverse
     inverse[flat] = inverse[:, flat] = np.nan
-    return inverse
+    return np.asarray(inverse, np.float64)
 
 
 def _findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:

@@ -36,6 +36,11 @@ class Family(ABC):
         """How many of the last parameters are common to all the items."""
         return 0
 
+    @property
+    def n_log_odds(self) -> int:
+        """How many of the last parameters are the log odds of a probability whose best value may be 0."""
+        return 0
+
     @abstractmethod
     def start(self, counts: Floats) -> Floats:
         """Rough parameters from how often each category was used, [item, category]."""

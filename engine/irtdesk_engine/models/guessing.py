@@ -16,6 +16,10 @@ class Guessing(Family):
     def n_parameters(self) -> int:
         return 3
 
+    @property
+    def n_log_odds(self) -> int:
+        return 1
+
     def start(self, counts: Floats) -> Floats:
         right = (counts[:, 1] + 0.5) / (counts.sum(axis=1) + 1)
         guess = np.minimum(0.2, right / 2)

@@ -24,7 +24,7 @@ class LinearLogits(Family):
 
     @cached_property
     def _from_intercepts(self) -> Floats:
-        return np.linalg.pinv(self._design[1])
+        return np.asarray(np.linalg.pinv(self._design[1]), np.float64)
 
     @property
     def n_parameters(self) -> int:
