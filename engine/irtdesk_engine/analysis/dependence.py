@@ -1,0 +1,83 @@
+"""Yen's (1984) Q3: pairs of items that are related by more than the ability that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from irtdesk_engine.analysis.curves import item_information
+from irtdesk_engine.analysis.pairs import LEAST_PAIRED, correlations_from_sums, cross_products, pair_tables
+from irtdesk_engine.analysis.residuals import score_residuals
+from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+LARGE_Q3 = 0.2
+"""Above the mean."""
+_SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Q3:
+    names: tuple[str, ...]
+    values: Floats
+    """[item, item] correlations of residuals at EAP scores. NaN for a pair that too few people answered."""
+    n: Floats
+    mean: float
+    flagged: Bools
+    note: str
+
+    def largest(self, count: int) -> list[tuple[int, int]]:
+        """The flagged pairs, and then the others, each from the highest Q3 down."""
+        first, second = np.nonzero(np.triu(np.isfinite(self.values), 1))
+        order = np.argsort(-(self.values + 2 * self.flagged)[first, second], kind="stable")[:count]
+        return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+
+    def clusters(self) -> list[tuple[str, ...]]:
+        """The sets of items that flagged pairs join together, in file order."""
+        from scipy.sparse.csgraph import connected_components
+
+        if not self.flagged.any():
+            return []
+        labels = connected_components(self.flagged, directed=False)[1]
+        shared = np.flatnonzero(np.bincount(labels) > 1)
+        return [tuple(self.names[item] for item in np.flatnonzero(labels == label)) for label in shared]
+
+
+def q3(fit: Fit, progress: Progress = SILENT) -> Q3:
+    """A pair is flagged when it is 0.2 above the mean, and significant after allowing for all the pairs."""
+    return fit.once("q3", lambda: _q3(fit, progress))
+
+
+def _q3(fit: Fit, progress: Progress) -> Q3:
+    progress.report("Checking pairs of items")
+    sample = pair_tables(fit, progress).sample
+    responses, size = sample.responses, sample.items.size
+    theta = np.repeat(fit.theta("eap", progress)[0][sample.persons], responses.answered)
+    residuals = score_residuals(fit, sample.items[responses.item], responses.score, theta, progress)[0]
+    columns = responses.item[:, None] + size * np.arange(3, dtype=np.int32)
+    powers = np.column_stack([np.ones(residuals.size), residuals, residuals**2])
+    sums = cross_products(responses, columns, powers, 3 * size, progress).reshape(3, size, 3, size).swapaxes(1, 2)
+    n, squares = sums[0, 0].copy(), sums[2, 0]
+    values = correlations_from_sums(n, sums[1, 0], squares, sums[1, 1])
+    known = np.isfinite(values) & ~np.eye(size, dtype=bool)
+    if not known.any():
+        note = f"Q3 needs pairs of items that at least {LEAST_PAIRED} people answered."
+        return Q3(responses.names, values, n, np.nan, known, note)
+    mean, expected = float(np.average(values[known], weights=n[known])), _expected(fit)[sample.items]
+    expected = -np.outer(expected, expected)
+    # Two slips by one person make a large correlation between easy items, so the variance is taken from the data.
+    variance = np.maximum(sums[2, 2] / (squares * squares.T + 1e-100), 1 / np.maximum(n - 3, 1))
+    z = (values - np.maximum(mean, expected)) / np.sqrt(variance)
+    large = (values >= mean + LARGE_Q3) & (values >= expected + LARGE_Q3 / 2)
+    flagged = known & large & (z > -ndtri(_SIGNIFICANCE / (known.sum() / 2)))
+    return Q3(responses.names, values, n, mean, flagged, sample.used)
+
+
+def _expected(fit: Fit) -> Floats:
+    """√(h/(1 − h)), where h is an item's share of the posterior precision. A sound pair's Q3 is minus their product."""
+    information = item_information(fit, fit.grid.theta)
+    answers = fit.fitted.category_counts.sum(axis=1)
+    precision = answers @ information / fit.fitted.n_answering + fit.overall_moments[1] ** -2
+    share = (information / precision).clip(max=0.95) @ fit.latent_weights
+    return np.sqrt(share / (1 - share))

@@ -1,0 +1,194 @@
+"""How well the model reproduces the answers to single items and to pairs: SRMSR, and M2 with its RMSEA."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, chndtr, chndtrinc
+
+from irtdesk_engine.analysis.curves import expected_scores
+from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
+from irtdesk_engine.analysis.samples import Sample, effective_weights
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.mml.parameters import Parameters
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+MOST_ITEMS = 60
+MOST_MOMENTS = 2100
+_MOST_OVERLAP_WORK = 2e10
+
+
+@dataclass(frozen=True)
+class M2:
+    name: str
+    """M2, or C2 when there are rating items."""
+    note: str
+    """What was used in place of the whole data, or why there is no statistic."""
+    value: float = np.nan
+    df: float = np.nan
+    n: float = np.nan
+    """The mean number of people behind a pair of items."""
+
+    @property
+    def p(self) -> float:
+        return float(chdtrc(self.df, self.value))
+
+    @property
+    def rmsea(self) -> float:
+        """√((M2 − df)/(df·(N − 1))), and 0 if M2 is below its df."""
+        return self._rmsea(float(np.maximum(self.value - self.df, 0)))
+
+    @property
+    def rmsea_interval(self) -> tuple[float, float]:
+        """90%, from the noncentral χ²."""
+        low, high = (
+            self._rmsea(0.0 if chndtr(self.value, self.df, 0) <= p else float(chndtrinc(self.value, self.df, p)))
+            for p in (0.95, 0.05)
+        )
+        return low, high
+
+    def _rmsea(self, noncentrality: float) -> float:
+        return float(np.sqrt(noncentrality / (self.df * (self.n - 1))))
+
+
+def srmsr(fit: Fit, progress: Progress = SILENT) -> float:
+    """The root mean square of observed less implied item correlations, each weighted by its number of people."""
+    tables, calibration, weights = pair_tables(fit, progress), fit.calibration, fit.latent_weights
+    items, probabilities = tables.sample.items, calibration.probabilities(fit.grid.theta)
+    expected = expected_scores(fit, fit.grid.theta)[items]
+    squares = calibration.sum_by_item(probabilities @ weights * calibration.score_of_row**2)[items]
+    mean = expected @ weights
+    standard = (expected - mean[:, None]) / np.sqrt(np.maximum(squares - mean**2, 1e-12))[:, None]
+    residuals = tables.correlations(tables.scores) - (standard * weights) @ standard.T
+    known = np.triu(np.isfinite(residuals), 1)
+    return float(np.sqrt(np.average(residuals[known] ** 2, weights=tables.n[known]))) if known.any() else np.nan
+
+
+def chance_srmsr(fit: Fit, progress: Progress = SILENT) -> float:
+    """Roughly what sampling alone gives: (1 − r²)/√n for each pair, less the share that the slopes absorb."""
+    tables = pair_tables(fit, progress)
+    observed = tables.correlations(tables.scores)
+    known = np.triu(np.isfinite(observed), 1)
+    if not known.any():
+        return np.nan
+    left = max(0.0, 1 - (len(observed) if fit.model.has_slopes else 1) / known.sum())
+    return float(np.sqrt(left * ((1 - observed[known] ** 2) ** 2).sum() / tables.n[known].sum()))
+
+
+def m2(fit: Fit, progress: Progress = SILENT) -> M2:
+    """Maydeu-Olivares and Joe's (2005) M2, and for ratings Cai and Monroe's (2014) C2.
+
+    With missing answers, each moment comes from those who answered its items, and the covariance allows for that.
+    """
+    return fit.once("m2", lambda: _m2(fit, progress))
+
+
+def _m2(fit: Fit, progress: Progress) -> M2:
+    from scipy.linalg import cholesky, solve_triangular
+
+    name = "M2" if fit.fitted.is_binary else "C2"
+    progress.report(f"Working out {name}")
+    tables = _affordable(pair_tables(fit, progress), progress)
+    first, second = np.nonzero(np.triu(tables.n >= LEAST_PAIRED, 1))
+    if not first.size:
+        return M2(name, f"{name} needs pairs of items that at least {LEAST_PAIRED} people answered.")
+    rows = np.flatnonzero((tables.scores > 0) & (np.diag(tables.n)[tables.item_of_row] > 0))
+    residuals, covariance, jacobian = _moments(fit, tables, rows, first, second)
+    covariance *= _overlap(tables.sample, *(np.append(tables.item_of_row[rows], side) for side in (first, second)))
+    progress.check()
+    scale = 1 / np.sqrt(np.diag(covariance) + 1e-300)
+    covariance *= scale
+    covariance *= scale[:, None]
+    np.fill_diagonal(covariance, 1 + (1e-10 if tables.n.min() == tables.n.max() else 1e-6))
+    try:
+        root = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        return M2(name, f"{name} cannot be worked out, since the model makes some answers all but certain.")
+    white = solve_triangular(root, np.column_stack([residuals, jacobian]) * scale[:, None], lower=True)
+    directions = white[:, 1:] / (np.linalg.norm(white[:, 1:], axis=0) + 1e-300)
+    shift, _, rank, _ = np.linalg.lstsq(directions, white[:, 0], rcond=1e-10)
+    if rank >= residuals.size:
+        return M2(name, f"There are too few items for {name}: the model has a parameter for everything it compares.")
+    left = white[:, 0] - directions @ shift
+    return M2(
+        name, tables.sample.used, float(left @ left), int(left.size - rank), float(tables.n[first, second].mean())
+    )
+
+
+def _affordable(tables: PairTables, progress: Progress) -> PairTables:
+    """Of a long test, the items most often seen together; with scattered gaps, not too many people."""
+    sample, sizes = tables.sample, np.diff(tables.first_row)
+    # Where people's items do not differ, the golden ratio spreads the choice over the whole test.
+    order = np.lexsort((np.arange(sizes.size) * 0.618034 % 1, -tables.n[tables.n.sum(axis=1).argmax()].round()))
+    moments = np.cumsum(sizes[order] - 1 + np.arange(sizes.size))
+    kept = order[moments <= MOST_MOMENTS][:MOST_ITEMS]
+    if kept.size < sizes.size:
+        sample = sample.fewer_items(np.sort(kept))
+    most_patterns = _MOST_OVERLAP_WORK / moments[kept.size - 1] ** 2
+    if sample.persons.size > most_patterns and len(_patterns(sample)[0]) > most_patterns:
+        sample = sample.fewer_persons(most_patterns / sample.persons.size)
+    return tables if sample is tables.sample else PairTables.of(sample, progress)
+
+
+def _patterns(sample: Sample) -> tuple[Ints, Floats]:
+    """Each set of items that someone answered, as the bits of a number, and how many did."""
+    responses = sample.responses
+    patterns, which = np.unique(responses.per_person(1 << responses.item.astype(np.int64)), return_inverse=True)
+    return patterns, np.bincount(which, effective_weights(responses))
+
+
+def _overlap(sample: Sample, first: Ints, second: Ints) -> Floats:
+    """For two moments, the number of people in both over the product of the numbers in each."""
+    patterns, counts = _patterns(sample)
+    counts, patterns = counts[patterns > 0], patterns[patterns > 0]
+    if patterns.size == 1:
+        return 1 / counts
+    answered = (patterns[:, None] >> np.arange(sample.items.size) & 1).astype(bool)
+    present = (answered[:, first] & answered[:, second]) * np.sqrt(counts, dtype=np.float32)[:, None]
+    both = (present.T @ present).astype(np.float64)
+    return both / np.outer(np.diag(both), np.diag(both))
+
+
+def _moments(fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
+    """Residuals, one person's covariance, and derivatives of: these category shares, then these pairs' covariances.
+
+    Given θ the items are independent, so moments covary only through θ and through an item that they share.
+    """
+    calibration, theta, weights, items = fit.calibration, fit.grid.theta, fit.latent_weights, tables.sample.items
+    own_rows = calibration.first_row[items][tables.item_of_row] + tables.scores.astype(int)
+    probability = calibration.probabilities(theta)[own_rows]
+    expected = tables.by_item(probability * tables.scores[:, None], 0)
+    mean = expected @ weights
+    centred, deviation = expected - mean[:, None], tables.scores[:, None] - expected[tables.item_of_row]
+    variance = tables.by_item(probability * deviation**2, 0)
+
+    given_theta = np.vstack([probability[rows], centred[first] * centred[second]])
+    implied = given_theta @ weights
+    shares = np.diag(tables.counts)[rows] / np.diag(tables.n)[tables.item_of_row[rows]]
+    products = tables.products(tables.scores - mean[tables.item_of_row])[first, second] / tables.n[first, second]
+    through_theta = (given_theta - implied[:, None]) * np.sqrt(weights)
+    covariance = through_theta @ through_theta.T
+    pairs = rows.size + np.arange(first.size)
+    covariance[pairs, pairs] += (variance[first] * variance[second]) @ weights
+
+    parameters = Parameters(calibration, "none", fit.fitted.n_answering)
+    places = calibration.in_item_order(parameters.index)
+    families = {item: block.family for block in calibration.blocks for item in block.items.tolist()}
+    values = calibration.in_item_order(block.x for block in calibration.blocks)
+    jacobian = np.zeros((implied.size, parameters.size + 1))
+    for index, item in enumerate(items.tolist()):
+        own, family, x = slice(*tables.first_row[index : index + 2]), families[item], values[item][None]
+        singles = np.flatnonzero(tables.item_of_row[rows] == index)
+        shared = np.flatnonzero((first == index) | (second == index))
+        members, partner = np.append(singles, pairs[shared]), first[shared] + second[shared] - index
+        # [moment, category, θ]: how far this answer moves the moment from its expectation.
+        moves = np.eye(family.n_categories)[1 : singles.size + 1, :, None] - probability[rows[singles], None]
+        moves = np.concatenate([moves, centred[partner, None] * deviation[own]]).reshape(-1, probability[own].size)
+        covariance[np.ix_(members, members)] += (moves * (probability[own] * weights).ravel()) @ moves.T
+        derivatives = (family.derivatives(x, theta)[1][0] * weights).reshape(x.size, -1)
+        jacobian[np.ix_(members, places[item])] += moves @ derivatives.T
+        if parameters.free_sd:
+            jacobian[members, -1] += (
+                moves @ (probability[own] * family.log_slopes(x, theta)[0] * theta * weights).ravel()
+            )
+    return np.append(shares, products) - implied, covariance, jacobian[:, jacobian.any(axis=0)]

@@ -1,0 +1,96 @@
+"""What statistics of pairs of items start from: their two-way tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from irtdesk_engine.analysis.samples import Sample, effective_weights
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+LEAST_PAIRED = 20
+"""A pair of items is judged only if this many people answered both."""
+_CELLS_AT_ONCE = 4_000_000
+_SPARSE_BELOW = 0.03
+
+
+def cross_products(responses: Responses, columns: Ints, values: Floats, width: int, progress: Progress) -> Floats:
+    """X′WX, where a person's row of X holds `values[answer, :]` in `columns[answer, :]`, and W are the weights."""
+    from scipy.sparse import csr_array
+
+    scaled = values * np.repeat(np.sqrt(effective_weights(responses)), responses.answered)[:, None]
+    entries = scaled.astype(np.float32).ravel(), columns.ravel(), responses.starts * columns.shape[1]
+    design = csr_array(entries, shape=(responses.n_persons, width))
+    sparse = columns.size < _SPARSE_BELOW * responses.n_persons * width
+    total, step = np.zeros((width, width)), 50_000 if sparse else max(1, _CELLS_AT_ONCE // width)
+    for first in range(0, responses.n_persons, step):
+        progress.check()
+        rows = design[first : first + step]
+        if sparse:
+            total += (rows.T @ rows).toarray()
+        else:
+            dense = rows.toarray()
+            total += dense.T @ dense
+    return total
+
+
+def correlations_from_sums(n: Floats, sums: Floats, squares: Floats, products: Floats) -> Floats:
+    """Pearson's r for each pair. `sums[i, j]` adds up i over those who have both. NaN where it is not known."""
+    known = n >= LEAST_PAIRED
+    n = np.where(known, n, np.nan)
+    spread = squares - sums**2 / n
+    spread = np.where(spread > 1e-6 * squares, spread, np.nan)
+    return np.clip((products - sums * sums.T / n) / np.sqrt(spread * spread.T), -1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class PairTables:
+    sample: Sample
+    counts: Floats
+    """[category row, category row]: how many people gave both answers."""
+    first_row: Ints
+
+    @classmethod
+    def of(cls, sample: Sample, progress: Progress = SILENT) -> Self:
+        responses = sample.responses
+        first_row = np.concatenate([[0], np.cumsum(responses.n_categories)])
+        rows = (first_row[responses.item] + responses.score)[:, None]
+        return cls(sample, cross_products(responses, rows, np.ones((1, 1)), int(first_row[-1]), progress), first_row)
+
+    @cached_property
+    def item_of_row(self) -> Ints:
+        return np.repeat(np.arange(self.first_row.size - 1), np.diff(self.first_row))
+
+    @cached_property
+    def scores(self) -> Floats:
+        return (np.arange(self.first_row[-1]) - self.first_row[self.item_of_row]).astype(np.float64)
+
+    def by_item(self, table: Floats, axis: int) -> Floats:
+        return np.add.reduceat(table, self.first_row[:-1], axis=axis)
+
+    @cached_property
+    def margins(self) -> Floats:
+        """[category row, item]: how many of those who gave this answer also answered that item."""
+        return self.by_item(self.counts, 1)
+
+    @cached_property
+    def n(self) -> Floats:
+        """[item, item]: how many people answered both."""
+        return self.by_item(self.margins, 0)
+
+    def products(self, values: Floats) -> Floats:
+        """[item, item]: the sum over people of the product of the two answers' values."""
+        return self.by_item(self.by_item(self.counts * values, 1) * values[:, None], 0)
+
+    def correlations(self, values: Floats) -> Floats:
+        """[item, item]: Pearson's r when each category row is given this value."""
+        sums, squares = (self.by_item(self.margins * values[:, None] ** power, 0) for power in (1, 2))
+        return correlations_from_sums(self.n, sums, squares, self.products(values))
+
+
+def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
+    return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.fitted), progress))

@@ -1,0 +1,95 @@
+"""Whether each person's answers are a pattern that the model expects: lz*, infit and outfit."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from irtdesk_engine.analysis.residuals import fitting_scores
+from irtdesk_engine.analysis.samples import run_of
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.compiled import in_parallel
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+UNUSUAL = 0.01
+LEAST_ANSWERS = 3
+_MOST_CELLS = 1_200_000
+
+
+def person_fit(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
+    """One row for each person: `lz` (Snijders' 2001 lz*), its one-sided `p`, `infit`, `outfit` and `unusual`.
+
+    All are at the WLE score. They are NaN for under three answers, or for all-lowest or all-highest ones.
+    """
+    return fit.once("person fit", lambda: _person_fit(fit, progress)).copy()
+
+
+def _person_fit(fit: Fit, progress: Progress) -> pd.DataFrame:
+    responses = fit.fitted
+    sums = _sum_terms(fit, np.nan_to_num(fitting_scores(fit, progress)), progress)
+    square, variance, z_square, log, slope, ll, ls, ss, lll, lls, lss, sss = sums
+    # Estimating θ uses up the part of the log-likelihood that goes with its slope, so that part is taken out.
+    c = ls / np.maximum(ss, 1e-100)
+    spread = np.sqrt(np.where(ll - c * ls > 1e-4 * ll + 1e-8, ll - c * ls, np.nan))
+    lz = (log - c * slope) / spread
+    skew = (lll - 3 * c * lls + 3 * c**2 * lss - c**3 * sss) / spread**3
+    columns = {
+        "lz": lz,
+        "p": _lower_tail(lz, skew),
+        "infit": square / np.maximum(variance, 1e-100),
+        "outfit": z_square / np.maximum(responses.answered, 1),
+    }
+    table, blank = pd.DataFrame(columns), responses.answered < LEAST_ANSWERS
+    if fit.calibration.blocks[0].family.ordered:
+        raw = responses.per_person(responses.score)
+        most = responses.per_person((responses.n_categories - 1).astype(np.int8)[responses.item])
+        blank |= (raw == 0) | (raw == most)
+    table.loc[blank] = np.nan
+    return table.assign(unusual=table["p"] < UNUSUAL)
+
+
+def _lower_tail(z: Floats, skew: Floats) -> Floats:
+    """For a statistic that is skewed to the left, by Wilson and Hilferty's cube root. The normal tail is too thin."""
+    sixth = np.clip(-skew, 1e-3, 3.0) / 6
+    return ndtr((1 - sixth**2 - np.cbrt(1 - 3 * sixth * z)) / sixth)
+
+
+def _sum_terms(fit: Fit, theta: Floats, progress: Progress) -> Floats:
+    """[term, person]: each term summed over the person's answers, interpolated between tabulated values of θ."""
+    from scipy.sparse import csr_array
+
+    progress.report("Checking each person")
+    responses, first_row = fit.fitted, fit.calibration.first_row
+    rows, centre = int(first_row[-1]), float(np.median(theta))
+    low, high = np.arcsinh([theta.min() - centre - 0.01, theta.max() - centre + 0.01])
+    nodes = centre + np.sinh(np.linspace(low, high, int(np.clip(_MOST_CELLS // rows, 48, 400))))
+    terms = np.concatenate(
+        [_terms(fit.calibration, part) for part in np.array_split(nodes, 1 + rows // 200)[: nodes.size]]
+    )
+    below = np.searchsorted(nodes, theta) - 1
+    share = ((theta - nodes[below]) / np.diff(nodes)[below])[:, None]
+
+    def add(persons: slice) -> Floats:
+        progress.check()
+        part = run_of(responses, persons)
+        columns = first_row[part.item] + part.score + np.repeat(below[persons] * rows, part.answered)
+        answers = csr_array((np.ones(columns.size), columns, part.starts), shape=(part.n_persons, len(terms) - rows))
+        return (1 - share[persons]) * (answers @ terms[:-rows]) + share[persons] * (answers @ terms[rows:])
+
+    return np.concatenate(in_parallel(add, responses.person_runs)).T
+
+
+def _terms(calibration: Calibration, theta: Floats) -> Floats:
+    """[θ × category row, term]: squared residuals, then log P about its mean, d log P/dθ, and their moments."""
+    probability, slope = calibration.probabilities(theta), calibration.log_slopes(theta)
+
+    def mean(values: Floats) -> Floats:
+        return calibration.sum_by_item(probability * values)[calibration.item_of_row]
+
+    scores, log = calibration.score_of_row[:, None] * 1.0, np.log(np.maximum(probability, 1e-25))
+    square, log = (scores - mean(scores)) ** 2, log - mean(log)
+    variance, second = mean(square), (log * log, log * slope, slope * slope)
+    third = (second[0] * log, second[0] * slope, second[2] * log, second[2] * slope)
+    terms = (square, variance, square / np.maximum(variance, 1e-6), log, slope, *map(mean, (*second, *third)))
+    return np.stack([term.T for term in terms], axis=2).reshape(-1, len(terms))

@@ -1,0 +1,72 @@
+"""Sort the items into the separate scales that their correlations show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irtdesk_engine.analysis.eigenvalues import count_dimensions, item_components
+from irtdesk_engine.analysis.pairs import pair_tables
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+LEAST_ITEMS = 3
+SAME_SCALE = 0.75
+"""Sets of items whose traits correlate this much are one scale."""
+_LEAST_LOADING = 0.3
+# A set this small beside the largest, and this closely related to it, is a testlet within that scale.
+_TESTLET_SHARE, _TESTLET_CORRELATION = 1 / 3, 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    sets: tuple[tuple[str, ...], ...]
+    """Two or more, in file order. An item that belongs to none is left out."""
+    correlations: Floats
+    """Between the sets' traits, free of measurement error."""
+
+
+def separate_scales(fit: Fit, progress: Progress = SILENT) -> Scales | None:
+    """Each item goes to the rotated component on which it loads most. None if that gives only one scale."""
+    components, dimensions = item_components(fit, progress), count_dimensions(fit, progress)
+    if components is None or dimensions < 2:
+        return None
+    loadings = varimax(components.loadings[:, :dimensions])
+    strongest = np.abs(loadings) >= np.maximum(np.abs(loadings).max(axis=1, keepdims=True), _LEAST_LOADING)
+    members = (np.sign(loadings) * strongest).T
+    members = members[np.count_nonzero(members, axis=1) >= LEAST_ITEMS]
+    while len(members) > 1:
+        members = members[np.argsort(np.abs(members).argmax(axis=1))]
+        between, sizes = _trait_correlations(components.correlations, members), np.count_nonzero(members, axis=1)
+        testlet = (sizes <= _TESTLET_SHARE * sizes.max()) & (sizes == sizes.max())[:, None]
+        excess = np.abs(between) - np.where(testlet, _TESTLET_CORRELATION, SAME_SCALE) - np.eye(len(members))
+        if excess.max() < 0:
+            names = pair_tables(fit).sample.responses.names
+            return Scales(tuple(tuple(names[item] for item in np.flatnonzero(row)) for row in members), between)
+        kept, merged = np.unravel_index(excess.argmax(), excess.shape)
+        members[kept] += np.sign(between[kept, merged]) * members[merged]
+        members = np.delete(members, merged, axis=0)
+    return None
+
+
+def _trait_correlations(correlations: Floats, members: Floats) -> Floats:
+    """The mean correlation between two sets over the geometric mean of those within them. `members` are ±1 or 0."""
+    sizes = np.abs(members).sum(axis=1)
+    means = (members @ correlations @ members.T - np.diag(sizes)) / (np.outer(sizes, sizes) - np.diag(sizes))
+    within = np.sqrt(np.maximum(np.diag(means), 1e-6))
+    return (means / np.outer(within, within)).clip(-1, 1)
+
+
+def varimax(loadings: Floats) -> Floats:
+    """Kaiser's (1958) rotation, one plane at a time, which unlike a gradient step cannot stall at a saddle."""
+    rotated = loadings.T.copy()
+    for _ in range(50):
+        largest = 0.0
+        for i, j in zip(*np.triu_indices(len(rotated), 1), strict=True):
+            plane = rotated[i] + 1j * rotated[j]
+            angle = np.angle((plane**4).mean() - (plane**2).mean() ** 2) / 4
+            plane *= np.exp(-1j * angle)
+            rotated[i], rotated[j], largest = plane.real, plane.imag, max(largest, abs(angle))
+        if largest < 1e-5:
+            break
+    return rotated.T

@@ -1,0 +1,151 @@
+"""Observed and expected answers to each item within groups of people of like score: the tables behind S-X²."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from irtdesk_engine.analysis.samples import at_random, effective_weights, run_of
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import kernel
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+LEAST_COMPLETE = 0.8
+"""The share of people who must have answered everything for totals to be used."""
+_MOST_TRANSFORM = 3e7
+_MOST_ANSWERS = 10_000_000
+_ABILITY_GROUPS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreGroups:
+    observed: Floats
+    """[category row, group], like `expected`."""
+    expected: Floats
+    places: Floats
+    """Each group's total score or, if not `by_total`, its θ."""
+    by_total: bool
+    note: str
+
+
+def score_groups(fit: Fit, progress: Progress = SILENT) -> ScoreGroups:
+    """By total score where totals can be compared, and otherwise by the ability that the other answers show."""
+    return fit.once("score groups", lambda: _score_groups(fit, progress))
+
+
+def _score_groups(fit: Fit, progress: Progress) -> ScoreGroups:
+    progress.report("Checking each item")
+    responses = fit.fitted
+    complete = np.count_nonzero(responses.answered == responses.n_items)
+    if responses.has_repeats:
+        return _by_other_answers(fit, "Items were attempted more than once", progress)
+    if complete < LEAST_COMPLETE * responses.n_answering:
+        return _by_other_answers(fit, "People answered different items", progress)
+    if responses.n_items * fit.grid.size * (responses.n_categories - 1).sum() / 2 > _MOST_TRANSFORM:
+        return _by_other_answers(fit, "The test is very long", progress)
+    note = f"S-X² is from the {complete:,} people who answered every item." * bool(complete < responses.n_answering)
+    return _by_total(fit, note, progress)
+
+
+def _by_total(fit: Fit, note: str, progress: Progress) -> ScoreGroups:
+    """Orlando and Thissen (2000). The lowest and highest totals say nothing, and are left out."""
+    responses, calibration = fit.fitted, fit.calibration
+    joint = _answer_and_total(fit, progress)
+    weights = effective_weights(responses) * (responses.answered == responses.n_items)
+    observed = np.zeros(joint.size)
+    for persons in responses.person_runs:
+        progress.check()
+        part = run_of(responses, persons)
+        cells = (calibration.first_row[part.item] + part.score) * np.int64(joint.shape[1])
+        cells += np.repeat(part.per_person(part.score), part.answered)
+        observed += np.bincount(cells, np.repeat(weights[persons], part.answered), joint.size)
+    counts = observed.reshape(joint.shape)
+    expected = joint * (calibration.sum_by_item(counts) / calibration.sum_by_item(joint))[calibration.item_of_row]
+    return ScoreGroups(counts[:, 1:-1], expected[:, 1:-1], np.arange(1.0, joint.shape[1] - 1), True, note)
+
+
+def _answer_and_total(fit: Fit, progress: Progress) -> Floats:
+    """[category row, total]: the probability of both.
+
+    Lord and Wingersky's recursion is a chain of convolutions, so in the Fourier domain it is a product, and
+    the products before and after an item give the rest of the test.
+    """
+    calibration, weights = fit.calibration, fit.latent_weights
+    probability, totals = (
+        calibration.probabilities(fit.grid.theta),
+        int(calibration.first_row[-1]) - calibration.n_items + 1,
+    )
+    phases = np.exp(-2j * np.pi / totals * np.outer(calibration.score_of_row, np.arange(totals // 2 + 1)))
+    transform = np.zeros_like(phases)
+    for node in np.flatnonzero(weights > 1e-14):
+        progress.check()
+        answers = probability[:, node, None] * phases
+        items = calibration.sum_by_item(answers)
+        rest = np.full_like(items, weights[node])
+        rest[1:] *= np.cumprod(items[:-1], axis=0)
+        rest[:-1] *= np.cumprod(items[:0:-1], axis=0)[::-1]
+        transform += answers * rest[calibration.item_of_row]
+    return np.maximum(np.fft.irfft(transform, totals), 1e-15)
+
+
+def _by_other_answers(fit: Fit, cause: str, progress: Progress) -> ScoreGroups:
+    """Each answer is predicted from the person's other answers, and grouped by the EAP score that they give."""
+    responses, calibration, theta = fit.fitted, fit.calibration, fit.grid.theta
+    probability = np.maximum(calibration.probabilities(theta), 1e-25)
+    inverse, scores = 1 / probability, fit.theta("eap", progress)[0]
+    quantiles = np.nanmean(scores) + np.nanstd(scores) * ndtri(np.linspace(0, 1, 2 * _ABILITY_GROUPS + 1)[1:-1])
+    chosen = at_random(responses.n_persons, _MOST_ANSWERS / responses.score.size)
+    weights, edges = effective_weights(responses) * chosen, quantiles[1::2].copy()
+
+    def count(persons: slice, posterior: Floats) -> Floats:
+        tables = np.zeros((2, len(probability), _ABILITY_GROUPS))
+        starts = responses.starts[persons.start : persons.stop + 1]
+        answers = starts, responses.item, responses.score, weights[persons]
+        _predict_each(*answers, calibration.first_row, probability, inverse, theta, posterior, edges, tables)
+        return tables
+
+    observed, expected = fit.posterior.sum(count, progress)
+    note = f"{cause}, so S-X² groups people by the ability that their other answers show, in place of their totals."
+    if not chosen.all():
+        note += f" It is from {np.count_nonzero(chosen):,} people drawn at random."
+    return ScoreGroups(observed, expected, quantiles[::2], False, note)
+
+
+@kernel
+def _predict_each(
+    starts: Ints,
+    item: Ints,
+    score: Ints,
+    weights: Floats,
+    first_row: Ints,
+    probability: Floats,
+    inverse: Floats,
+    theta: Floats,
+    posterior: Floats,
+    edges: Floats,
+    tables: Floats,
+) -> None:
+    """Dividing the posterior by an answer's probability takes that answer out of it."""
+    for person in range(weights.size):
+        if weights[person] == 0 or starts[person] == starts[person + 1]:
+            continue
+        low, high = 0, theta.size
+        while low < high and posterior[person, low] == 0:
+            low += 1
+        while low < high and posterior[person, high - 1] == 0:
+            high -= 1
+        for answer in range(starts[person], starts[person + 1]):
+            row = first_row[item[answer]] + score[answer]
+            total, moment, group = 1e-300, 0.0, 0
+            for node in range(np.uint64(low), np.uint64(high)):
+                total += posterior[person, node] * inverse[row, node]
+                moment += posterior[person, node] * inverse[row, node] * theta[node]
+            for edge in range(edges.size):
+                group += moment > edges[edge] * total
+            tables[0, row, group] += weights[person]
+            for other in range(first_row[item[answer]], first_row[item[answer] + 1]):
+                chance = 0.0
+                for node in range(np.uint64(low), np.uint64(high)):
+                    chance += posterior[person, node] * inverse[row, node] * probability[other, node]
+                tables[1, other, group] += weights[person] * chance / total
