@@ -188,7 +188,7 @@ def scatter(x: Floats, y: Floats, labels: Sequence[str] = (), colour: Colour = 0
     """A point per person, or counts in cells when there are too many to draw or to tell apart."""
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if rows.size <= _MOST_POINTS:
-        named = [labels[row] for row in rows] if len(labels) else []
+        named = [labels[row] for row in rows.tolist()] if len(labels) else []
         opacity = 0.8 if rows.size < 200 else 0.4
         return Points(x[rows], y[rows], labels=named, size=5, opacity=opacity, colour=colour, name=name)
     counts, ys, xs = np.histogram2d(y[rows], x[rows], bins=(90, 110))

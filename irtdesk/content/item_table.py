@@ -39,7 +39,7 @@ def item_table(spec: Spec, fit: Fit, findings: Sequence[Finding]) -> Table:
             about[name].append(finding)
     frame = frame.reset_index(drop=True).assign(
         item=names,
-        flag=[SIGNS[found[0].severity] if found else None for found in about.values()],
+        flag=[SIGNS[found[0].severity] if found else "" for found in about.values()],
         why=["\n\n".join(finding.message for finding in found) for found in about.values()],
         answers=spec.data.responses.category_counts.sum(axis=1),
     )

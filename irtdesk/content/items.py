@@ -41,9 +41,9 @@ def items_content(context: Context, bins: int = BINS) -> ItemsContent:
         mean = _mean_plot(item, axis, theta, expected[place], seen[place], colours[place])
         rating = len(item.labels) > 2
         details[item.name] = (_category_plot(item, axis, theta, categories[place], seen[place]),) * rating + (mean,)
-        panels.append(_small(mean))
+        panels.append(_small(mean, item.name))
     binary = bool(fit.fitted.n_categories.max() == 2)
-    what = "Probability of the higher answer" if binary else "Expected score"
+    what = "Probability of the higher score" if binary else "Expected score"
     overlay = Plot(
         f"All items · {what.lower()}",
         axis,
@@ -65,7 +65,8 @@ def _counts(seen: ObservedCurve, prefix: str = "") -> list[str]:
 def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: ObservedCurve, colour: int) -> Plot:
     what = "expected score"
     if len(item.labels) == 2:
-        what = "probability of " + ("a right answer" if item.key else f"the answer {item.labels[1]}")
+        higher = f"scoring {item.labels[1]}" if item.labels[1].isdigit() else f"“{item.labels[1]}”"
+        what = f"probability of {'a right answer' if item.key else higher}"
     marks = [
         Line(theta, expected, width=2.4, name="Model", colour=colour),
         Points(
@@ -78,7 +79,7 @@ def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: Ob
             colour="ink",
         ),
     ]
-    return Plot(f"{item.name} · {what}", axis, _score_axis(len(item.labels)), marks, item=item.name)
+    return Plot(f"{item.name} · {what}", axis, _score_axis(len(item.labels)), marks)
 
 
 def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: ObservedCurve) -> Plot:
@@ -89,12 +90,12 @@ def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: 
         marks.append(
             Points(seen.theta, seen.share[k], seen.low[k], seen.high[k], labels=labels, size=4, opacity=0.8, colour=k)
         )
-    return Plot(f"{item.name} · probability of each answer", axis, _PROBABILITY, marks, item=item.name)
+    return Plot(f"{item.name} · probability of each answer", axis, _PROBABILITY, marks)
 
 
-def _small(plot: Plot) -> Plot:
+def _small(plot: Plot, item: str) -> Plot:
     marks = [
         replace(mark, name="", size=3.5, opacity=0.85) if isinstance(mark, Points) else replace(mark, name="")
         for mark in plot.marks
     ]
-    return replace(plot, title=plot.item, marks=marks)
+    return replace(plot, title=item, marks=marks, item=item)

@@ -22,7 +22,7 @@ def wright_map(context: Context, by_difficulty: bool = True, probability: float 
     heights, owners = np.concatenate(places), [names[item] for item in column]
     # Far-off items are marked at the edge, so that they do not squash the people.
     least, most = theta_range(fit)
-    shown = np.concatenate([theta, np.clip(heights[np.isfinite(heights)], least - 1, most + 1)])
+    shown = np.concatenate([theta, heights[(heights > least - 1) & (heights < most + 1)]])
     low, high = float(shown.min()) - 0.3, float(shown.max()) + 0.3
     beyond = list(dict.fromkeys(owners[row] for row in np.flatnonzero((heights < low) | (heights > high))))
 

@@ -11,7 +11,9 @@ from irtdesk.plots.frame import Frame, elided, pen
 
 Ticks = list[tuple[float, str]]
 _ALIGN = Qt.AlignmentFlag
-_LONGEST_NAME = 130
+_WRAPPED = _ALIGN.AlignHCenter | Qt.TextFlag.TextWordWrap
+_LONGEST_NAME = 150
+_MOST_LINES = 5
 
 
 def ticks(axis: Axis, span: Range, most: float) -> Ticks:
@@ -22,10 +24,14 @@ def ticks(axis: Axis, span: Range, most: float) -> Ticks:
         return [(place, axis.names[place]) for place in places[:: max(1, math.ceil(len(places) / max(most, 1)))]]
     rough = (high - low) / max(most, 2.5)
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * 0.999)
+    steps = [size * power for size in (0.5, 1, 2, 5, 10) if _counts(span, size * power)[1:]]
+    step = next((size for size in steps if size >= rough * 0.999), steps[-1])
     format_ = f",.{max(0, -math.floor(math.log10(step) + 1e-9))}f"
-    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    return [(count * step, number(count * step, format_)) for count in counts]
+    return [(count * step, number(count * step, format_)) for count in _counts(span, step)]
+
+
+def _counts(span: Range, step: float) -> range:
+    return range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
 
 
 def y_ticks(painter: QPainter, axis: Axis, span: Range, height: float) -> Ticks:
@@ -37,14 +43,33 @@ def widest(painter: QPainter, labels: Ticks) -> float:
     return min(_LONGEST_NAME, max((metrics.horizontalAdvance(text) + 2 for _, text in labels), default=0))
 
 
+def label_room(axis: Axis, span: Range, width: float) -> float:
+    """The width that a level label on the x axis may take."""
+    return width / max(span[1] - span[0], 1) if len(axis.names) else _LONGEST_NAME
+
+
 def x_ticks(painter: QPainter, axis: Axis, span: Range, width: float) -> tuple[Ticks, bool]:
     """The ticks, and whether their labels must be turned on end to fit."""
     line = painter.fontMetrics().height()
     if not len(axis.names):
         rough = ticks(axis, span, width / 45)
-        return ticks(axis, span, width / max(45, widest(painter, rough) + 24)), False
+        return ticks(axis, span, width / (widest(painter, rough) + min(34, width / 14))), False
     named = ticks(axis, span, width / line)
-    return named, widest(painter, named) + 6 > width / max(span[1] - span[0], 1)
+    room = label_room(axis, span, width) - 6
+    return named, not all(_lines(painter, text, room) <= _MOST_LINES for _, text in named)
+
+
+def x_labels_height(painter: QPainter, labels: Ticks, turned: bool, room: float) -> float:
+    """`room` is the width that each label has."""
+    if turned:
+        return widest(painter, labels)
+    return painter.fontMetrics().height() * max((_lines(painter, text, room - 6) for _, text in labels), default=1)
+
+
+def _lines(painter: QPainter, text: str, width: float) -> float:
+    """How many lines the text takes when wrapped; infinitely many if a word is too wide."""
+    box = painter.boundingRect(QRectF(0, 0, max(width, 1), 0), _WRAPPED, text)
+    return math.inf if box.width() > width else round(box.height() / painter.fontMetrics().height())
 
 
 def draw_x_axis(painter: QPainter, frame: Frame, labels: Ticks, turned: bool, bottom: float) -> None:
@@ -58,8 +83,10 @@ def draw_x_axis(painter: QPainter, frame: Frame, labels: Ticks, turned: bool, bo
             room = bottom - line - area.bottom() - 6
             _upright(painter, x, area.bottom() + 4 + room / 2, room, text, _ALIGN.AlignRight)
         else:
-            box = QRectF(x - 80, area.bottom() + 3, 160, line)
-            painter.drawText(box, _ALIGN.AlignCenter, elided(painter, text, _LONGEST_NAME))
+            room = label_room(frame.plot.x, frame.x, area.width()) - 6
+            painter.drawText(
+                QRectF(x - room / 2, area.bottom() + 3, room, bottom - line - area.bottom() - 3), _WRAPPED, text
+            )
     painter.setPen(pen(frame.theme.colour("border")))
     painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
     painter.setPen(frame.theme.colour("ink"))

@@ -61,7 +61,8 @@ def draw_plot(
         right -= line + 9 + axes.widest(painter, axes.y_ticks(painter, plot.right, frame.right, height))
     split = left + (right - left) * 0.2 if plot.beside else left
     labels, turned = axes.x_ticks(painter, plot.x, x, right - split)
-    below = line + 7 + (min(axes.widest(painter, labels), height * 0.3) if turned else line)
+    room = axes.label_room(plot.x, x, right - split)
+    below = line + 7 + min(axes.x_labels_height(painter, labels, turned, room), max(2 * line, height * 0.3))
     area = QRectF(split, top, max(right - split, 10), max(box.bottom() - below - top, 10))
     frames = [replace(frame, area=area)]
     if plot.beside:
@@ -133,8 +134,8 @@ def _draw_heading(
     painter.setFont(font)
     if plot.note:
         line = painter.fontMetrics().height()
-        room = QRectF(box.left(), top, box.width(), line * (1 if small else 2))
-        note = elided(painter, plot.note, box.width() * (1 if small else 1.8))
+        room = QRectF(box.left(), top, box.width() - corner * small, line * (1 if small else 2))
+        note = elided(painter, plot.note, room.width() * (1 if small else 1.8))
         painter.setPen(theme.colour("muted"))
         top += min(room.height(), painter.boundingRect(room, Qt.TextFlag.TextWordWrap, note).height()) + 2
         painter.drawText(room, Qt.TextFlag.TextWordWrap, note)

@@ -74,7 +74,7 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
     points = QPolygonF()
     if x.size:
         points.resize(x.size)
-        memory: Any = shiboken6.VoidPtr(points.data(), 16 * x.size, True)  # type: ignore[call-overload, unused-ignore]
+        memory: Any = shiboken6.VoidPtr(points.data(), 16 * x.size, True)  # type: ignore[call-arg, arg-type]
         pairs = np.frombuffer(memory, np.float64)
         pairs[0::2], pairs[1::2] = x, y
     return points

@@ -64,7 +64,7 @@ def _on_curve(mark: Line | Curves, frame: Frame, place: QPointF) -> Hit | None:
     share = np.clip(((place.x() - x0) * dx + (place.y() - y0) * dy) / (dx**2 + dy**2 + 1e-12), 0, 1)
     px, py = x0 + share * dx, y0 + share * dy
     distance = _distance(px, py, place)
-    row, segment = np.unravel_index(distance.argmin(), distance.shape)
+    row, segment = divmod(int(distance.argmin()), near.size)
     start, part = near[segment], share[row, segment]
     at_x, at_y = (series[start] * (1 - part) + series[start + 1] * part for series in (mark.x, values[row]))
     item = mark.items[row] if isinstance(mark, Curves) else ""

@@ -31,7 +31,8 @@ def draw_legend(painter: QPainter, box: QRectF, plot: Plot, theme: Theme, select
     for every_item in (True, False):
         placed, x, row = [], 0.0, 0
         for entry in (entry for mark in plot.marks for entry in _entries(mark, theme, selected, every_item)):
-            text = elided(painter, entry.text, box.width() - _SWATCH)
+            one_of_many = every_item and isinstance(entry.mark, Curves) and len(entry.mark.items) <= FEW_CURVES
+            text = elided(painter, entry.text, 125 if one_of_many else box.width() - _SWATCH)
             width = _SWATCH + painter.fontMetrics().horizontalAdvance(text)
             if x and x + width > box.width():
                 x, row = 0.0, row + 1

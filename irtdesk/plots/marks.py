@@ -6,15 +6,16 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from irtdesk.content.figure import Band, Bars, Curves, HeatMap, Label, Line, Mark, Points, Rule
+from irtdesk.content.figure import Band, Bars, Colour, Curves, HeatMap, Label, Line, Mark, Points, Rule
 from irtdesk.plots.frame import Frame, pen, polygon, polyline
 from irtdesk.plots.theme import Theme
-from irtdesk_engine.arrays import Floats
+from irtdesk_engine.arrays import Bools, Floats
 
 FEW_CURVES = 24
 """Up to this many, curves differ by colour and dash, and are all in the legend."""
 _MOST_CURVES = 600
 _MOST_TEXTS = 400
+_NAMED_PEAKS = 8
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 
 
@@ -58,6 +59,17 @@ def _curves(mark: Curves, painter: QPainter, frame: Frame) -> None:
         for colour, width in (frame.theme.colour("paper", 0.8), 6), (frame.theme.colour(mark.colours[chosen]), 3.2):
             painter.setPen(pen(colour, width))
             polyline(painter, x, y[chosen])
+    if crowd:
+        _name_peaks(mark, painter, frame, x, y)
+
+
+def _name_peaks(mark: Curves, painter: QPainter, frame: Frame, x: Floats, y: Floats) -> None:
+    """In place of a legend, the tallest humps are named."""
+    heights = np.nan_to_num(y, nan=np.inf)
+    tops = heights.argmin(axis=1)
+    for row in np.argsort(heights.min(axis=1))[:_NAMED_PEAKS].tolist():
+        if 0 < tops[row] < x.size - 1:
+            frame.write(painter, x[tops[row]], y[row, tops[row]] - 6, mark.items[row], frame.theme.colour("ink"))
 
 
 @draw_mark.register
@@ -75,7 +87,7 @@ def _points(mark: Points, painter: QPainter, frame: Frame) -> None:
     across = (x >= area.left()) & (x <= area.right()) & ~np.isnan(y)
     inside = across & (y >= area.top()) & (y <= area.bottom())
     shades = np.asarray(mark.colours, int) % len(frame.theme.series)
-    groups = [(int(shade), shades == shade) for shade in np.unique(shades)]
+    groups: list[tuple[Colour, Bools]] = [(int(shade), shades == shade) for shade in np.unique(shades)]
     for shade, rows in groups or [(mark.colour, across)]:
         spans = []
         if mark.low is not None and mark.high is not None:
@@ -97,12 +109,14 @@ def _points(mark: Points, painter: QPainter, frame: Frame) -> None:
     for row, item in enumerate(mark.items):
         if item == frame.selected and inside[row]:
             painter.drawEllipse(QPointF(x[row], y[row]), mark.size / 2 + 2.5, mark.size / 2 + 2.5)
+            if not len(mark.texts):
+                frame.write(painter, x[row], y[row] - 10, item, frame.theme.colour("ink"), mark.size)
     if len(mark.texts) and inside.sum() <= _MOST_TEXTS:
-        shown, radius = np.flatnonzero(inside), mark.size / 2
+        shown, radius = np.flatnonzero(inside).tolist(), mark.size / 2
         frame.written.extend(QRectF(x[row] - radius, y[row] - radius, mark.size, mark.size) for row in shown)
         for row in shown:
             if mark.texts[row]:
-                frame.write(painter, x[row], y[row], mark.texts[row], frame.theme.colour("muted"), radius + 4)
+                frame.write(painter, x[row], y[row], mark.texts[row], frame.theme.colour("muted"), radius + 6)
 
 
 @draw_mark.register

@@ -38,18 +38,21 @@ def keep_settings_in(folder: Path) -> None:
 class Collector(QObject):
     """Collects garbage on the GUI thread only: in a job's thread, Python could destroy a widget there."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
         gc.disable()
+        self._window = window
         self._ticks = 0
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._collect)
         timer.start()
 
     def _collect(self) -> None:
+        if self._window.starting:
+            return
         self._ticks += 1
-        if gc.get_count()[0] > 20_000:
-            # Only importing and compiling make so many objects. They last, and to scan them would stall the window.
+        if self._ticks == 1:
+            # What importing and compiling made will last, and to scan it would stall the window.
             gc.freeze()
         else:
             gc.collect(2 if self._ticks % 40 == 0 else 0)
@@ -57,11 +60,11 @@ class Collector(QObject):
 
 def run(path: Path | None = None, example: str | None = None) -> int:
     app = application()
-    Collector(app)
     window = MainWindow()
     window.show()
     app.processEvents()
     window.load_in_background()
+    Collector(window)
     if path is not None:
         window.open_file(path)
     elif example is not None:

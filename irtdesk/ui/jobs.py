@@ -1,6 +1,7 @@
 """The one way to do slow work: off the GUI thread, with progress, cancelling, and stale results dropped."""
 
 import logging
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ class Job:
     cancellable: bool
     share: float | None = None
     progress: Progress = field(init=False)
+    started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         self.progress = Progress(self._heard)

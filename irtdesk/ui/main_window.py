@@ -21,7 +21,6 @@ _FILE_KINDS = "Responses (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xls *.ods *.sav 
 
 
 class MainWindow(QMainWindow):
-    loaded = Signal()
     _imported = Signal()
 
     def __init__(self) -> None:
@@ -52,6 +51,11 @@ class MainWindow(QMainWindow):
 
             self._workspace = Workspace(self)
         return self._workspace
+
+    @property
+    def starting(self) -> bool:
+        """Whether the engine is still being imported or warmed."""
+        return self._importer is not None or self.workspace.session.warming
 
     def load_in_background(self) -> None:
         """Import the engine and the pages, then build the workspace and warm the kernels."""
@@ -106,7 +110,6 @@ class MainWindow(QMainWindow):
         self._importer = None
         if self.isVisible():
             self.workspace.session.warm_up()
-            self.loaded.emit()
             if self._waiting:
                 self._waiting()
 

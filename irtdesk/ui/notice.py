@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from irtdesk.ui.jobs import Job
-from irtdesk.ui.session import WARM_UP, Session
+from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import column, label, refill, row
 
 _COMPILING = "Compiling the engine for this computer. That takes a few seconds, the first time only."
@@ -57,7 +57,7 @@ class Notice(QWidget):
         refill(self._buttons, buttons)
 
     def _follow(self) -> None:
-        job, warming = self._session.jobs.get(self._key), self._session.jobs.get(WARM_UP)
+        job, warming = self._session.jobs.get(self._key), self._session.compiling
         if job is None:
             self._timer.stop()
             return

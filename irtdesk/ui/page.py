@@ -105,8 +105,7 @@ class Page(QWidget, Generic[Options, Content]):
         if key in self._cache:
             self._arrived(key, self._cache[key])
         elif self.needs_fit and self.session.fit_error:
-            cancelled = isinstance(self.session.fit_error, Cancelled)
-            self._failed(self.session.fit_error, Remedy("fit", "Fit") if cancelled else Remedy("undo", "Undo"))
+            self._failed(self.session.fit_error, self._way_out(spec))
         elif self.needs_fit and self.session.fit is None:
             self._wait(spec, FIT)
         else:
@@ -127,6 +126,14 @@ class Page(QWidget, Generic[Options, Content]):
     def hideEvent(self, event: QHideEvent) -> None:
         if not self.long and not event.spontaneous():
             self.session.jobs.drop(self)
+
+    def _way_out(self, spec: Spec) -> Remedy:
+        """From a fit that did not come."""
+        if isinstance(self.session.fit_error, Cancelled):
+            return Remedy("fit", "Fit")
+        if self.session.document.is_kept(spec):
+            return Remedy("page", "See what was read", value="Data")
+        return Remedy("undo", "Undo")
 
     def _wait(self, spec: Spec, job: Hashable) -> None:
         """Content from the same data stays in place, and fades if the wait is longer than a blink."""

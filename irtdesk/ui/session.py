@@ -1,5 +1,6 @@
 """What all views share: the document with its undo stack, the current fit, the jobs and the selected item."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -10,13 +11,14 @@ import irtdesk_engine as irt
 from irtdesk.project.document import Document
 from irtdesk.project.results import Results
 from irtdesk.project.spec import Dataset, Spec
-from irtdesk.ui.jobs import Jobs, explain
+from irtdesk.ui.jobs import Job, Jobs, explain
 from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.findings import listing
 from irtdesk_engine.result import Fit
 
 FIT = "fit"
 WARM_UP = "warm-up"
+_LOADING_SECONDS = 1.0
 
 
 class _Edit(QUndoCommand):
@@ -57,6 +59,16 @@ class Session(QObject):
     @property
     def spec(self) -> Spec | None:
         return self.document.current
+
+    @property
+    def warming(self) -> bool:
+        return self.jobs.get(WARM_UP) is not None
+
+    @property
+    def compiling(self) -> Job | None:
+        """The warm-up, once it has taken too long to be merely loading kernels from the cache."""
+        job = self.jobs.get(WARM_UP)
+        return job if job and time.monotonic() - job.started > _LOADING_SECONDS else None
 
     def warm_up(self) -> None:
         self.jobs.submit(WARM_UP, "Getting ready", irt.warm_up, lambda _: None, long=True, cancellable=False)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QInputDialog, QListWidget, QListWidgetItem
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import Line, action, button, column, label, row, tip
 
-_MOST_ROWS = 6
+_MOST_ROWS = 5
 
 
 class Sidebar(QFrame):
@@ -70,7 +70,7 @@ class Sidebar(QFrame):
 
     def _update(self) -> None:
         document, analyses = self._session.document, self._session.document.analyses
-        several_files = len({analysis.spec.data for analysis in analyses}) > 1
+        data = document.current.data if document.current else None
         self.analyses.blockSignals(True)
         # Rows are reused, since this may run inside the list's own handling of a click.
         while self.analyses.count() > len(analyses):
@@ -78,7 +78,7 @@ class Sidebar(QFrame):
         for index, analysis in enumerate(analyses):
             item = self.analyses.item(index) or QListWidgetItem(self.analyses)
             spec, draft = analysis.spec, analysis.spec == document.draft
-            item.setText(analysis.name + (f" · {spec.data.name}" if several_files else ""))
+            item.setText(analysis.name if spec.data is data else f"{spec.data.name}: {analysis.name}")
             state = "Not kept: the next change replaces it." if draft else ""
             item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
             font = item.font()
@@ -91,7 +91,7 @@ class Sidebar(QFrame):
         rows = max(2, min(len(analyses), _MOST_ROWS))
         self.analyses.setFixedHeight(rows * max(self.analyses.sizeHintForRow(0), 20) + 4)
         self.keep_button.setVisible(document.current is not None and document.current == document.draft)
-        self._file.setText(document.current.data.name if document.current else "")
+        self._file.setText(data.name if data else "")
         self._file.setToolTip(tip(self._file.text()))
 
 

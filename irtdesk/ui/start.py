@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from irtdesk.resources import EXAMPLES, ICON
@@ -63,8 +63,10 @@ class StartPage(QWidget):
         self.problem.setText(f"⚠ {message}")
         self.problem.setVisible(bool(message))
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
         self.problem.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
         cards: list[QWidget] = [
             _card(path.name, str(path.parent), partial(self.file_chosen.emit, path))
             for path in recent.files()[:_RECENT_SHOWN]

@@ -3,10 +3,11 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
+from irtdesk.content.summary import SUMMARY_TIP
 from irtdesk.ui.jobs import Job
 from irtdesk.ui.notice import Bar
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import Line, boxed, button, row
+from irtdesk.ui.widgets import Line, boxed, button, row, tip
 
 
 class Status(QStatusBar):
@@ -16,6 +17,7 @@ class Status(QStatusBar):
         self.summary, self.activity, self._bar = Line(role="muted"), Line(), Bar(120)
         self.cancel_button = button("Cancel", self.cancel, "Stop what is running.", "quiet")
         self._busy = boxed(row(self.activity, self._bar, self.cancel_button))
+        self.summary.setToolTip(tip(SUMMARY_TIP))
         self.setSizeGripEnabled(False)
         self.setContentsMargins(12, 0, 8, 0)
         self.setFixedHeight(self.fontMetrics().height() + 14)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
 from irtdesk.plots.theme import DARK, LIGHT, Theme
+from irtdesk.resources import FOLDER
 
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 _ROLE = QPalette.ColorRole
@@ -52,9 +53,14 @@ def _sheet(t: Theme, points: float) -> str:
     def tint(name: str, opacity: float) -> str:
         return t.colour(name, opacity).name(t.colour(name).NameFormat.HexArgb)
 
+    def picture(name: str) -> str:
+        return f'url("{(FOLDER / "controls" / name).as_posix()}.svg")'
+
     return f"""
     QMenuBar, QStatusBar, #sidebar {{ background: {t.panel}; }}
     QStatusBar {{ border-top: 1px solid {t.border}; }}
+    QMenuBar::item {{ padding: 3px 8px; background: transparent; }}
+    QMenuBar::item:selected {{ background: {t.selection}; color: {t.ink}; }}
     QStatusBar::item {{ border: none; }}
     QToolBar {{ background: {t.panel}; border: none; border-bottom: 1px solid {t.border}; padding: 4px 8px;
         spacing: 8px; }}
@@ -83,8 +89,23 @@ def _sheet(t: Theme, points: float) -> str:
     QPushButton[role="card"]:hover {{ background: {t.selection}; }}
     QPushButton:focus, QPushButton[role="quiet"]:focus, QPushButton[role="switch"]:focus {{
         border-color: {t.accent}; }}
-    QLineEdit#filter {{ border: 1px solid {t.border}; border-radius: 5px; padding: 3px 6px; }}
-    QLineEdit#filter:focus {{ border-color: {t.accent}; }}
+    QLineEdit, QComboBox, QAbstractSpinBox {{ background: {t.paper}; border: 1px solid {t.border};
+        border-radius: 5px; padding: 3px 6px; }}
+    QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {t.accent}; }}
+    QComboBox {{ padding: 4px 8px; combobox-popup: 0; }}
+    QComboBox QAbstractItemView {{ border: 1px solid {t.border}; selection-background-color: {t.selection};
+        selection-color: {t.ink}; }}
+    QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}
+    QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: {picture("down")}; width: 10px; height: 10px; }}
+    QAbstractSpinBox::up-arrow {{ image: {picture("up")}; width: 10px; height: 10px; }}
+    QAbstractItemView::indicator, QCheckBox::indicator {{ width: 12px; height: 12px; border-radius: 3px;
+        border: 1px solid {t.muted}; background: {t.paper}; }}
+    QAbstractItemView::indicator:checked, QCheckBox::indicator:checked {{ background: {t.muted};
+        image: {picture("tick-dark" if t is DARK else "tick-light")}; }}
+    QMenu {{ background: {t.panel}; border: 1px solid {t.border}; padding: 4px; }}
+    QMenu::item {{ padding: 4px 18px; border-radius: 4px; }}
+    QMenu::item:selected {{ background: {t.selection}; color: {t.ink}; }}
+    QMenu::separator {{ background: {t.border}; height: 1px; margin: 4px; }}
     #sidebar QListWidget {{ background: transparent; border: none; outline: none; }}
     #sidebar QListWidget::item {{ padding: 4px 8px; border-radius: 5px; border: 1px solid transparent; }}
     #sidebar QListWidget::item:hover {{ background: {t.grid}; }}

@@ -47,6 +47,11 @@ class TableModel(QAbstractTableModel):
     def name(self, row: int) -> str:
         return self.table.text(int(self.rows[row]), 0)
 
+    def indent(self, place: int) -> str:
+        """Space that parts left-aligned text from the right-aligned numbers before it."""
+        columns = self.table.columns
+        return "    " if place and columns[place - 1].format and not columns[place].format else ""
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self.rows.size
 
@@ -60,7 +65,7 @@ class TableModel(QAbstractTableModel):
         place = index.column()
         column = self.table.columns[place]
         if role == _DISPLAY:
-            return self.table.text(int(self.rows[index.row()]), place)
+            return self.indent(place) + self.table.text(int(self.rows[index.row()]), place).replace("\n", " ")
         if role == _ALIGNMENT:
             return _RIGHT if column.format else _LEFT
         if role == _FOREGROUND and (column.quiet or (self.unticked and self.name(index.row()) in self.unticked)):
@@ -89,7 +94,8 @@ class TableModel(QAbstractTableModel):
         column = self.table.columns[section]
         if role == _DISPLAY:
             key, descending = self.sorted_by
-            return " ".join(column.title.split()) + ((" ↓" if descending else " ↑") if column.key == key else "")
+            arrow = (" ↓" if descending else " ↑") if column.key == key else ""
+            return self.indent(section) + " ".join(column.title.split()) + arrow
         if role == _TIP:
             return tip(f"{column.title}\n{column.tip}".strip())
         return _RIGHT if column.format else _LEFT

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QObject, QSize, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from irtdesk.content.table import Table
@@ -16,7 +16,8 @@ from irtdesk_engine.findings import counted
 
 _SORTED_AT_ONCE = 5000
 _MEASURED_CELLS = 1200
-_WIDEST = 220
+_WIDEST = 170
+_MOST_PADDING = 40
 
 
 class TableView(QWidget):
@@ -29,15 +30,17 @@ class TableView(QWidget):
         self.model.setParent(self)
         self.model.ticked.connect(self._ticked)
         self.table = self.model.table
+        self._widths: list[int] = []
         self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
-        self.filter.setObjectName("filter")
         self.filter.setAccessibleName("Filter by name")
         self.filter.setMaximumWidth(200)
         self.filter.textChanged.connect(self._arrange)
         self._count = Line(role="muted")
         self.copy_button = button("Copy", self.copy, "Copy the rows shown, to paste into a spreadsheet.", "quiet")
 
-        self.view = QTableView(showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+        self.view = QTableView(showGrid=False, wordWrap=False)
+        self.view.setAlternatingRowColors(True)
+        self.view.setTabKeyNavigation(False)
         self.view.setModel(self.model)
         self.view.setIconSize(QSize(9, 9))
         self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -111,6 +114,8 @@ class TableView(QWidget):
             else:
                 return False
             return True
+        if isinstance(event, QResizeEvent) and event.size().width() != event.oldSize().width():
+            self._share_width()
         return False
 
     def _arrange(self) -> None:
@@ -139,14 +144,26 @@ class TableView(QWidget):
 
     def _fit_columns(self, table: Table) -> None:
         """From a sample of rows: Qt's own measuring takes seconds on a wide table."""
-        metrics, header = self.fontMetrics(), self.view.horizontalHeader()
+        metrics = self.fontMetrics()
         count = min(len(table), _MEASURED_CELLS // max(1, len(table.columns)))
         sample = np.linspace(0, len(table) - 1, count).astype(int).tolist()
+        self._widths = []
         for place, described in enumerate(table.columns):
-            longest = max((table.text(row, place) for row in sample), key=len, default="")
+            longest = max((table.text(row, place) for row in sample), key=len, default="") + self.model.indent(place)
             width = max(metrics.horizontalAdvance(longest) + 14, metrics.horizontalAdvance(described.title) * 1.1 + 20)
             extras = 0 if place else 18 * bool(len(table.item_colours)) + 22 * (self.model.unticked is not None)
-            header.resizeSection(place, int(min(width, _WIDEST)) + extras)
+            self._widths.append(int(width) + extras)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Spare room goes first to text that is cut short, then evenly to all columns."""
+        widths = np.array(self._widths, float)
+        narrow = np.minimum(widths, _WIDEST)
+        spare, wanted = max(0, self.view.width() - 14 - narrow.sum()), (widths - narrow).sum()
+        narrow += (widths - narrow) * min(1, spare / max(wanted, 1))
+        narrow += min(_MOST_PADDING, max(0, spare - wanted) / max(1, widths.size))
+        for place, width in enumerate(narrow.astype(int).tolist()):
+            self.view.horizontalHeader().resizeSection(place, width)
 
     def _select(self, item: str, column: int = 0) -> None:
         table, current = self.model.table, self.view.currentIndex()

@@ -46,4 +46,4 @@ class Toolbar(QToolBar):
         self._about.setText(irt.MODELS[spec.model].summary)
         self.model.setToolTip(tip(irt.MODELS[spec.model].summary))
         self.priors.setToolTip(tip(PRIORS[spec.priors][1]))
-        self._fit.setVisible(self._session.fit_error is not None)
+        self._fit.setVisible(isinstance(self._session.fit_error, irt.Cancelled))

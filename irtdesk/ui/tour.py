@@ -60,11 +60,12 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
 
     with TemporaryDirectory() as settings:
         keep_settings_in(Path(settings))
-        Collector(application())
+        application()
         choose_theme(theme)
         # Qt hands an error in a slot or in painting to this hook, and carries on.
         hook, sys.excepthook = sys.excepthook, lambda kind, error, _: problems.append(f"{kind.__name__}: {error}")
         window = MainWindow()
+        Collector(window)
         try:
             window.resize(1280, 720)
             window.show()

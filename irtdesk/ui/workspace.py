@@ -9,7 +9,8 @@ from irtdesk.content.summary import Summary, data_summary, fit_summary
 from irtdesk.project.spec import Dataset
 from irtdesk.ui.banner import Banner
 from irtdesk.ui.menus import fill_menus
-from irtdesk.ui.opening import open_file
+from irtdesk.ui.notice import Notice
+from irtdesk.ui.opening import OPEN, open_file
 from irtdesk.ui.page import Page
 from irtdesk.ui.pages import FIRST_PAGE, PAGES
 from irtdesk.ui.session import Session
@@ -43,13 +44,16 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])
 
+        self.reading = Notice(session)
+        window.stack.addWidget(self.reading)
         window.stack.addWidget(self)
         window.addToolBar(self.toolbar)
         window.setStatusBar(self.status)
         fill_menus(window, self)
         self.sidebar.pages.currentRowChanged.connect(self._turn_to)
         session.page_wanted.connect(self.show_page)
-        session.problem.connect(window.start.show_problem)
+        session.problem.connect(self._problem)
+        session.jobs.changed.connect(self._choose_screen)
         session.changed.connect(self._update)
         self._update()
 
@@ -71,12 +75,25 @@ class Workspace(QSplitter):
             self._stack.addWidget(self._pages[index])
         self._stack.setCurrentWidget(self._pages[index])
 
+    def _choose_screen(self) -> None:
+        if self.session.spec:
+            self._window.stack.setCurrentWidget(self)
+        elif self.session.jobs.get(OPEN):
+            self.reading.wait_for(OPEN)
+            self._window.stack.setCurrentWidget(self.reading)
+        else:
+            self._window.stack.setCurrentWidget(self._window.start)
+
+    def _problem(self, message: str) -> None:
+        if self.session.spec is None:
+            self._window.start.show_problem(message)
+
     def _update(self) -> None:
         spec, window = self.session.spec, self._window
         data = spec.data if spec else None
         if data and self._data is None:
             self.show_page(FIRST_PAGE.title)
-        window.stack.setCurrentWidget(self if data else window.start)
+        self._choose_screen()
         self.toolbar.setVisible(data is not None)
         if data is not self._data:
             window.setWindowTitle(f"{data.name} – IRT Desk" if data else "IRT Desk")

@@ -22,7 +22,7 @@ class InformationPage(Page[Limits, InformationContent]):
         self.item_limit, self.test_limit = _limit_box("item"), _limit_box("test")
         self.automatic = button("Auto", self._reset, "Choose the limits so that no huge curve flattens the rest.")
         self.add_controls(
-            self.switch, label("  Top: test"), self.test_limit, label("items"), self.item_limit, self.automatic
+            self.switch, label("  Axis top: test"), self.test_limit, label("items"), self.item_limit, self.automatic
         )
         self._limits: dict[Spec | None, Limits] = {}
         self.item_limit.valueChanged.connect(lambda value: self._set((value, self.options()[1])))
@@ -62,7 +62,8 @@ class InformationPage(Page[Limits, InformationContent]):
 
 
 def _limit_box(what: str) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(minimum=0.01, maximum=99_999, keyboardTracking=False)
+    box = QDoubleSpinBox(minimum=0.01, maximum=99_999)
+    box.setKeyboardTracking(False)
     box.setStepType(QAbstractSpinBox.StepType.AdaptiveDecimalStepType)
     box.setAccessibleName(f"Top of the {what} information axis")
     box.setToolTip(tip(f"The top of the {what} information axis. Curves that pass it are marked ▲."))

@@ -25,7 +25,8 @@ class ItemsPage(Page[int, ItemsContent]):
     def build(self) -> QWidget:
         self.table, self.plot, self.absent = TableView(self.session), FigureView(self.session), Notice(self.session)
         self.switch = Switch("View", ["One item", "Grid", "Overlay"])
-        self.bins = QSpinBox(minimum=3, maximum=50, value=BINS, keyboardTracking=False)
+        self.bins = QSpinBox(minimum=3, maximum=50, value=BINS)
+        self.bins.setKeyboardTracking(False)
         self.bins.setAccessibleName("Bins")
         self.bins.setToolTip(tip("How many equal groups of people, by ability, the observed points stand for."))
         self.add_controls(self.switch, label("  Bins"), self.bins)

@@ -1,0 +1,46 @@
+import gc
+import os
+import threading
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from irtdesk.resources import EXAMPLES
+from irtdesk.ui.application import application, keep_settings_in
+from irtdesk.ui.main_window import MainWindow
+from irtdesk.ui.tour import settle
+from window.driving import open_file
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    """The real window on its start page. No job's thread may outlive it."""
+    keep_settings_in(tmp_path / "settings")
+    application()
+    gc.disable()  # as in the application, widgets are collected only on this thread
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    qtbot.waitExposed(window)
+    window.activateWindow()
+    settle(window)
+    yield window
+    window.close()
+    assert window.stop_work(60)
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("irtdesk-job")]
+    window.deleteLater()
+    gc.collect(0)
+    gc.enable()
+
+
+@pytest.fixture
+def session(window):
+    return window.workspace.session
+
+
+@pytest.fixture
+def maths(window):
+    """The workspace, with the maths trial open and fitted."""
+    open_file(window, EXAMPLES["maths"].path)
+    return window.workspace
