@@ -216,7 +216,8 @@ def about_people(table: Table, plan: Plan, built: Built) -> Iterator[Note]:
     elif built.unanswered:
         yield Decision("omitted", f"{counted(built.unanswered, 'answer')} missing, and not counted as wrong.")
     if plan.overrides.where:
-        sentence = f"Only people with {', '.join(plan.overrides.where)}: {responses.n_persons:,} kept, {built.filtered_out:,} left out."
+        kept = f"{responses.n_persons:,} kept, {built.filtered_out:,} left out"
+        sentence = f"Only people with {', '.join(plan.overrides.where)}: {kept}."
         yield Decision("where", sentence)
     if plan.layout == "long":
         if plan.repeats != "attempts":

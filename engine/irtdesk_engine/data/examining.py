@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from irtdesk_engine.data import account
 from irtdesk_engine.data.building import build
@@ -83,8 +84,8 @@ class Examination:
     def _plan(self) -> Plan:
         return self._reading.plan
 
-    def _decide(self, **decided: object) -> None:
-        self._reading = replace(self._reading, plan=replace(self._plan, **decided))  # type: ignore[arg-type]
+    def _decide(self, **decided: Any) -> None:
+        self._reading = replace(self._reading, plan=replace(self._plan, **decided))
 
     def _run(self) -> None:
         overrides, sheet = self._overrides, self._reading.sheet
@@ -97,9 +98,7 @@ class Examination:
             header = self._plan.header
             if split := split_strings(sheet, table, header):
                 self._decide(layout="strings")
-                table = self._rows(
-                    split, _below_new_header(overrides) if header is None else replace(overrides, header=header + 1)
-                )
+                table = self._rows(split, replace(overrides, header=0 if header is None else header + 1))
                 items = self._columns(table)
         self._notes += account.about_rows(self._plan)
         if isinstance(items, InputError):
@@ -201,10 +200,6 @@ class Examination:
         self._decide(items=tuple(plans), omitted=omitted)
         self._notes += account.about_scales(scored, items.key.origin if items.key else "")
         self._notes += [*changes, *account.about_gaps(scored, items.locate)]
-
-
-def _below_new_header(overrides: Overrides) -> Overrides:
-    return replace(overrides, header=1)
 
 
 def _too_few_items(table: Table, plan: Plan, names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """From a file to `Responses`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,8 @@ def examine(source: Source, overrides: Overrides | None = None, progress: Progre
     progress.report(f"Reading {source.name}")
     readings = []
     try:
-        for name in [overrides.sheet] if overrides.sheet else source.likeliest_sheets(progress) or [None]:
+        names: Sequence[str | None] = [] if overrides.sheet else source.likeliest_sheets(progress)
+        for name in names or [overrides.sheet]:
             sheet = source.sheet(name, overrides.separator, overrides.encoding, progress)
             reading = Examination(source, sheet, overrides, progress).result()
             if reading.question is None or reading.question.topic in ("key", "order", "omitted"):

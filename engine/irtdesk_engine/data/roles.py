@@ -7,7 +7,7 @@ from irtdesk_engine.data.cells import value_of
 from irtdesk_engine.data.overrides import SINGLE_ROLES, Overrides, positions
 from irtdesk_engine.data.plan import CHOSEN, ColumnPlan, Question, Role
 from irtdesk_engine.data.rules import long, people
-from irtdesk_engine.data.rules.columns import guess_roles
+from irtdesk_engine.data.rules.columns import can_be_keyed, guess_roles
 from irtdesk_engine.data.rules.kinds import kinds_of
 from irtdesk_engine.data.table import Field, Table
 from irtdesk_engine.errors import InputError
@@ -63,7 +63,7 @@ def wide_roles(table: Table, kinds: Sequence[str], in_key: Collection[str], keye
     plans = {
         index: ColumnPlan(name, "item", "the key has an answer for it")
         for index, name in enumerate(names)
-        if name in in_key and index not in chosen
+        if name in in_key and index not in chosen and can_be_keyed(table.fields[index], kinds[index])
     }
     plans |= guess_roles(table.fields, kinds, chosen.keys() | plans.keys(), keyed and not in_key, [*plans])
     plans |= {index: ColumnPlan(names[index], "item", CHOSEN) for index in positions(overrides.also_items, names)}

@@ -27,6 +27,8 @@ CELLS_PER_CHUNK = 2_000_000
 class Column:
     codes: Ints
     values: Texts
+    name: str = ""
+    """What to call it if the sheet has no row of names."""
     description: str = ""
     """The variable label of an SPSS or Stata file."""
     labels: Mapping[float, str] = field(default_factory=dict)

@@ -27,9 +27,11 @@ def read_labelled(data: bytes, program: str, progress: Progress) -> Sheet:
         step, done = max(CELLS_PER_CHUNK // 4 // max(len(names), 1), height // 16, 1), 0
         while True:
             progress.report("Reading the file", done / height if height else None)
-            chunk, _ = read(io.BytesIO(data), row_offset=done, row_limit=step, user_missing=True)
+            chunk, found = read(io.BytesIO(data), row_offset=done, row_limit=step, user_missing=True)
             for held, (_, cells) in zip(parts, chunk.items(), strict=False):
                 held.append(typed_part(cells))
+            for name, codes in found.missing_user_values.items():  # Stata's are known only once they are met
+                about.missing_user_values.setdefault(name, []).extend(codes)
             done += len(chunk)
             if len(chunk) < step or done == height:
                 break

@@ -26,7 +26,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     sample = _sample(data)
-    if not sample.strip():
+    if not data.strip(b" \t\n,;"):
         raise InputError("The file is empty.")
     if re.match(r'\s*(<(!doctype|html|\?xml|table)|\[\s*[\[{]|\{\s*"|\{\\rtf)', sample, re.IGNORECASE):
         raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")

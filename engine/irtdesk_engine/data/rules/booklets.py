@@ -28,11 +28,12 @@ def never_given(blank: Bools, booklet: Ints | None = None) -> Bools:
 def _blocks(blank: Bools) -> list[Ints]:
     """Sets of items that many people lack all together, and few lack in part."""
     lacking = blank.sum(axis=0)
-    often = np.flatnonzero(lacking >= max(3, 0.1 * len(blank)))
-    as_numbers = blank[:, often].astype(np.float32)
-    alike = as_numbers.T @ as_numbers >= 0.7 * np.maximum.outer(lacking[often], lacking[often])
-    nobody_had_all = blank.any(axis=1).all()
-    blocks, free = [], np.ones(often.size, bool)
+    often = np.flatnonzero((lacking >= max(3, 0.1 * len(blank))) & (lacking < len(blank)))
+    gaps = blank[:, often].astype(np.float32)
+    gaps = (gaps - gaps.mean(axis=0)) / gaps.std(axis=0)
+    alike = gaps.T @ gaps >= 0.6 * len(blank)  # correlation
+    nobody_had_all = blank[:, lacking < len(blank)].any(axis=1).all()
+    blocks, free = [np.flatnonzero(lacking == len(blank))], np.ones(often.size, bool)
     for first in range(often.size):
         if not free[first]:
             continue
@@ -42,9 +43,8 @@ def _blocks(blank: Bools) -> list[Ints]:
         whole = blank[:, block].all(axis=1).sum()
         if whole < 0.65 * lacking[block].max():
             continue
-        if nobody_had_all and (block.size > 1 or whole >= 0.3 * len(blank)):
-            blocks.append(block)
-        elif block.size >= 3 and not _time_ran_out(block, lacking, whole):
+        is_forced = nobody_had_all and (block.size > 1 or whole >= 0.3 * len(blank))
+        if is_forced or (block.size >= 3 and not _time_ran_out(block, lacking, whole)):
             blocks.append(block)
     return blocks
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from statistics import median, median_high
 
 Numbers = Counter[float]
+_EVIDENCE = 5
 _USUAL_CODE = re.compile(r"-[1-9]|[789]|-?(9+[6-9]|66+|77+|88+)")
 
 
@@ -28,8 +29,11 @@ def pooled(tallies: Sequence[Numbers]) -> Numbers:
     return pool
 
 
-def beyond_a_gap(tally: Numbers) -> set[float]:
-    """The values cut off from the bulk by unused steps, where the counts make such a gap unlikely by chance."""
+def beyond_a_gap(tally: Numbers, evidence: int = _EVIDENCE) -> set[float]:
+    """The values cut off from the bulk by unused steps, where the counts make such a gap unlikely by chance.
+
+    The evidence for a gap is the answers that it would hold if it were as full as the step before it.
+    """
     plain = Counter({value: count for value, count in tally.items() if not is_usual_code(value)})
     if len(plain) < 2:
         plain = Counter({value: count for value, count in tally.items() if abs(value) < 10 or value in plain})
@@ -43,7 +47,7 @@ def beyond_a_gap(tally: Numbers) -> set[float]:
     beyond: set[float] = set()
     for outwards in (values[high:], values[low::-1]):
         for place, (edge, value) in enumerate(pairwise(outwards), 1):
-            if (abs(value - edge) / step - 1) * tally[edge] >= 5:
+            if (abs(value - edge) / step - 1) * tally[edge] >= evidence:
                 beyond.update(outwards[place:])
                 break
     return beyond
@@ -58,12 +62,15 @@ def not_scores(tallies: Sequence[Numbers], maxima: Sequence[float | None]) -> li
     """For each item, judged along with the items whose scale is no longer than its own or the usual one."""
     tops = [usual_range(tally)[1] if tally else 0.0 for tally in tallies]
     usual_top = median_high(tops) if tops else 0.0
+    # Where items are marked out of different totals, a high mark needs more evidence against it.
+    are_alike = sum(abs(top - usual_top) <= 0.25 * usual_top for top in tops) >= 0.6 * len(tops)
+    evidence = _EVIDENCE if are_alike else 4 * _EVIDENCE
     peers = {}
     for top in {max(top, usual_top) for top in tops}:
         members = [tally for tally, own in zip(tallies, tops, strict=True) if own <= top and tally]
         pool = pooled(members)
         spread = Counter(value for tally in members for value in tally)
-        peers[top] = _Peers(pool, spread, len(members), beyond_a_gap(pool))
+        peers[top] = _Peers(pool, spread, len(members), beyond_a_gap(pool, evidence))
     return [
         _judge(tally, peers[max(top, usual_top)], maximum) if tally else NotScores()
         for tally, top, maximum in zip(tallies, tops, maxima, strict=True)
@@ -85,7 +92,9 @@ def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
     unexplained = [value for value in beyond if not is_usual_code(value)]
     has_own_scale = sum(tally[value] for value in unexplained) > max(2, 0.1 * tally.total()) or beyond == set(tally)
     if has_own_scale:
-        beyond = beyond_a_gap(tally) | {value for value in beyond if is_usual_code(value) and abs(value) > 60}
+        beyond = beyond_a_gap(tally, 4 * _EVIDENCE) | {
+            value for value in beyond if is_usual_code(value) and abs(value) > 60
+        }
     if maximum is not None:
         beyond = {value for value in tally if value > maximum or (value < 0 and value in beyond)}
     codes = {value for value in beyond if _is_code(value, tally, beyond, peers)}

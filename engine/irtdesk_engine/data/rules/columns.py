@@ -100,12 +100,18 @@ def guess_roles(
         named_unlike_the_items,
         off_the_scale,
     ]
-    plans = {}
+    plans: dict[int, ColumnPlan] = {}
     for rule in rules:
         plans |= {index: ColumnPlan(fields[index].name, role, reason) for index, role, reason in rule(left)}
         left = [column for column in left if column.index not in plans]
     plans |= {column.index: ColumnPlan(column.field.name, "item", _holds(column.kind)) for column in left}
     return plans | _unanswered_items(fields, kinds, plans)
+
+
+def can_be_keyed(field: Field, kind: str) -> bool:
+    """A key's own row may have something in the ID, class or total column too."""
+    column = Candidate(0, field, kind)
+    return column.is_numbered or not (column.meaning or any(unlike_any_answer([column])))
 
 
 def _holds(kind: str) -> str:
@@ -224,6 +230,8 @@ def other_kinds(columns: list[Candidate], keyed: bool) -> Verdicts:
     scorable = {kind: size for kind, size in sizes.items() if kind not in (TEXT, LETTERS)}
     if sizes[ORDERED]:
         main = ORDERED
+    elif not keyed and sum(column.kind == NUMBERS and column.meaning == "total" for column in columns) > 2:
+        main = NUMBERS
     elif sizes[LETTERS] > max(sum(scorable.values()), sizes[TEXT] - 1) or (keyed and sizes[LETTERS] > 1):
         main = LETTERS
     elif sizes[TEXT] > sum(scorable.values()) and (keyed or sum(scorable.values()) < 3):

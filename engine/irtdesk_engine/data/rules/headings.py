@@ -14,8 +14,8 @@ def table_of(sheet: Sheet, header: int | None, others: Sequence[RowPlan]) -> Tab
     rows, index = data_rows(sheet, (other.row for other in others))
     above = [other.row for other in others if other.role == "header" and (not rows.size or other.row < rows[0])]
     headings = [sheet.row(row) for row in sorted(above, key=lambda row: row != header)]
-    typed = _typed_names(headings) if header is not None else [""] * sheet.n_columns
-    names = unique_names(typed if header is not None else (f"V{number + 1}" for number in range(sheet.n_columns)))
+    typed = _typed_names(headings) if header is not None else [column.name for column in sheet.columns]
+    names = unique_names(typed if header is not None else (name or f"V{at + 1}" for at, name in enumerate(typed)))
     maxima = next((sheet.row(other.row) for other in others if other.role == "maximum"), [""] * sheet.n_columns)
     fields = []
     for position, column in enumerate(sheet.columns):

@@ -49,7 +49,9 @@ def by_shape(fields: Sequence[Field], kinds: Sequence[str], insist: bool = False
         index for index, kind in enumerate(kinds) if kind not in (EMPTY, DATES, VARIED) and fields[index].n_distinct > 1
     ]
     answers = [index for index in answers if not names.says(fields[index].name, "background")]
-    if (len(recurring) > 4 or len(answers) > 4) and not insist:
+    is_wide = any(names.is_only(field.name, "count") for field in fields)
+    is_wide = is_wide or bool(names.families([field.name for field in fields if field.is_named]))
+    if (is_wide or len(recurring) > 4 or len(answers) > 4) and not insist:
         return None
     found = []
     for person, item in permutations(recurring[:8], 2):
@@ -62,7 +64,10 @@ def by_shape(fields: Sequence[Field], kinds: Sequence[str], insist: bool = False
         distinct = _distinct_pairs(fields[person], fields[item])
         are_labels = all(kinds[index] in (TEXT, VARIED) for index in (person, item))
         are_labels = are_labels and len(fields[item].answers.keys() & fields[rest[0]].answers.keys()) < 2
-        if distinct >= 0.95 or (are_labels and not constant_within(fields[item], fields[person].column.codes)):
+        # Two columns of marks seldom repeat a pair either, but they do not fill the grid of pairs.
+        is_full = fields[item].n_filled >= 0.8 * fields[person].n_distinct * fields[item].n_distinct >= 10
+        crosses = distinct >= 0.95 and (insist or is_full or kinds[item] != NUMBERS)
+        if crosses or (are_labels and not constant_within(fields[item], fields[person].column.codes)):
             is_called_so = names.says(fields[person].name, "person") + names.says(fields[item].name, "item")
             rank = (is_called_so, round(distinct, 1), -fields[rest[0]].n_distinct, fields[person].n_distinct)
             found.append((rank, (person, item, rest[0])))

@@ -30,7 +30,8 @@ _MEANINGS = {
         "weight": "weight|weights|wgt|wt|totwgt|houwgt|senwgt|pweight|fstuwt|gewicht",
         "date": "date|time|timestamp|datetime|started|completed|submitted|submitdate|dob|birth|birthday|datum",
         "rater": "rater|judge|marker|grader|scorer|examiner|assessor|reviewer|scout|observer|coder",
-        "name": "name|names|surname|forename|firstname|lastname|fullname|email|e mail|nom|prénom|vorname|nachname|nombre",
+        "name": "name|names|surname|forename|firstname|lastname|fullname|email|e mail"
+        "|nom|prénom|vorname|nachname|nombre",
         "background": _BACKGROUND,
         "person": _PERSON,
         "id": "id|identifier|no|nr|number|code|index|row|roll|seat|upn|unnamed|matrikelnummer",

@@ -26,7 +26,7 @@ def id_column(fields: Sequence[Field], plans: Mapping[int, ColumnPlan]) -> tuple
             ranked.append((round(share, 1) + 0.5, -index, "its name says who each person is"))
         elif plan.role == "name" and share > 0.3:
             ranked.append((share + 0.2, -index, "it names each person"))
-        elif share >= 0.9 and index <= 2 + min(plans):
+        elif share >= 0.9 and (index <= 2 + min(plans) or not any(" " in str(value) for value in field.answers)):
             ranked.append((share, -index, "it differs from row to row"))
     return (-max(ranked)[1], max(ranked)[2]) if ranked else None
 

@@ -44,7 +44,7 @@ def scales_of(tallies: Sequence[Numbers], maxima: Sequence[float | None]) -> lis
 def _bottom(tally: Numbers, low: float, usual: tuple[float, float], lows: list[float], tops: list[float]) -> float:
     """The lowest value in any item, unless this item and those with the same top plainly start elsewhere."""
     own = min(tally)
-    if own == low or tally[own] < _MANY:
+    if own == low or low > 0 or tally[own] < _MANY:
         return low
     if len(tally) == 1:
         return min(own, usual[0])

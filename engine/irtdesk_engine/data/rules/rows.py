@@ -59,14 +59,14 @@ class _Sample:
         rows = [self.values(row) for row in picked]
         # A header that is printed twice must not make its names look like answers.
         self._rows_with = Counter(value for row in set(rows) for value in set(row))
-        self._numeric, self._repeating, self.numbers = [], [], []
+        self._numeric, self.repeating, self.numbers = [], [], []
         for cells in zip(*rows, strict=True):
             given = [value for value in cells if not says_no_answer(value)]
             numbers = [value for value in given if isinstance(value, float)]
             self._numeric.append(len(numbers) >= max(0.5 * len(given), 1))
-            self._repeating.append(sum(map(self._is_common, given)) >= max(0.5 * len(given), 1))
+            self.repeating.append(sum(map(self._is_common, given)) >= max(0.5 * len(given), 1))
             self.numbers.append(numbers)
-        self.n_telling = sum(one or other for one, other in zip(self._numeric, self._repeating, strict=True))
+        self.n_telling = sum(one or other for one, other in zip(self._numeric, self.repeating, strict=True))
 
     def values(self, row: int) -> tuple[Value, ...]:
         return tuple(value_of(column.values[column.codes[row]]) for column in self._columns)
@@ -75,23 +75,25 @@ class _Sample:
         return self._rows_with[value] >= 3 or bool(ranks(value)) or (isinstance(value, str) and len(value) == 1)
 
     def look(self, row: int) -> _Look:
-        usual = odd_texts = odd_numbers = 0
-        labels = []
+        usual = odd_texts = 0
+        labels, odd_numbers = [], []
         for index, value in enumerate(self.values(row)):
             if says_no_answer(value):
                 continue
             if self._numeric[index] and isinstance(value, float):
                 usual += 1
-                odd_numbers += self._repeating[index] and self._is_odd_number(value, self.numbers[index])
-            elif self._repeating[index] and not self._numeric[index] and self._is_common(value):
+                if self.repeating[index] and self._is_odd_number(value, self.numbers[index]):
+                    odd_numbers.append(value)
+            elif self.repeating[index] and not self._numeric[index] and self._is_common(value):
                 usual += 1
             else:
-                odd_texts += self._numeric[index] or self._repeating[index]
+                odd_texts += self._numeric[index] or self.repeating[index]
                 labels.append(value)
-        return _Look(usual, odd_texts, odd_numbers, tuple(labels))
+        are_codes = len(set(odd_numbers)) <= 2 and all(map(is_usual_code, odd_numbers))
+        return _Look(usual, odd_texts, 0 if are_codes else len(odd_numbers), tuple(labels))
 
     def _is_odd_number(self, value: float, column: list[float]) -> bool:
-        if self._rows_with[value] >= 3 or is_usual_code(value):
+        if self._rows_with[value] >= 3:
             return False
         common = [number for number in column if self._rows_with[number] >= 3]
         return not (2 * value).is_integer() or value > max(common, default=value) * 1.5
@@ -191,7 +193,8 @@ def _bottom(sample: _Sample, header: int | None) -> list[RowPlan]:
             plans.append(RowPlan(row, "note", "it is text below the data"))
         elif look.usual:
             break
-    return plans
+    # With no other summary beside it, a last row called Max is someone who did well.
+    return [] if len(plans) == 1 and "max" in looks[plans[0].row].labels else plans
 
 
 def _is_note(look: _Look) -> bool:
@@ -222,7 +225,7 @@ def _labelled(sample: _Sample, row: int, look: _Look) -> RowPlan | None:
 def _labelled_anywhere(sample: _Sample, header: int | None) -> list[RowPlan]:
     """Subtotals, keys and repeated headers among the data, as when classes are stacked."""
     plans = []
-    names_row = None if header is None else sample.values(header)
+    names_row = None if header is None or not sample.look(header).labels else sample.values(header)
     for index, column in enumerate(sample.sheet.columns[:3]):
         codes = [] if header is None or not column.filled[header] else [int(column.codes[header])]
         joined = "\n".join(column.values.tolist()).lower()
@@ -245,7 +248,12 @@ def _blank_rows(sample: _Sample, others: list[RowPlan]) -> list[RowPlan]:
     blank = np.flatnonzero(sheet.filled == 0)
     if 0 < blank.size <= 0.2 * sheet.n_rows:
         data = np.setdiff1d(sample.filled, [plan.row for plan in others])
-        used = [column.filled[data] for column in sheet.columns if column.filled.any()]
-        if data.size and not any(filled.all() for filled in used):
+        used = [
+            (column.filled[data].all(), repeats)
+            for column, repeats in zip(sheet.columns, sample.repeating, strict=False)
+            if column.filled[data].any()
+        ]
+        has_ids = any(is_full and not repeats for is_full, repeats in used)
+        if not has_ids and not all(is_full for is_full, _ in used):
             blank = blank[(blank < data[0]) | (blank > data[-1])]
     return [RowPlan(row, "blank", "it is empty") for row in blank.tolist()]

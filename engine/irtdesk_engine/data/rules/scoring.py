@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from irtdesk_engine.data.cells import Value, natural_order, shown, value_of
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import ItemPlan, Question
-from irtdesk_engine.data.rules.codes import Numbers, not_scores
+from irtdesk_engine.data.rules.codes import Numbers, is_usual_code, not_scores
 from irtdesk_engine.data.rules.keys import right_answers
 from irtdesk_engine.data.rules.kinds import DATES, EMPTY, LETTERS, NUMBERS, ORDERED, TEXT, VARIED
 from irtdesk_engine.data.rules.ranges import scales_of
@@ -53,7 +53,8 @@ def score_items(
     for source, kind in zip(fields, kinds, strict=True):
         if source.is_varied or (kind in (VARIED, DATES) and source.name not in key):
             raise InputError(
-                f"{source.name} has {source.n_distinct:,} different values, and the limit is {_MOST} categories in one item."
+                f"{source.name} has {source.n_distinct:,} different values, "
+                f"and the limit is {_MOST} categories in one item."
             )
         kind = KEYED if source.name in key else kind
         answers = Counter(
@@ -165,6 +166,11 @@ def _score_ordered(items: list[Scored], order: Sequence[str]) -> None:
     for item in items:
         item.labels = tuple(order)
         item.scores = {value: places[value] for value in item.answers if value in places}
+    pool, spellings = _pool(items), _spellings(items)
+    unplaced = [value for value in pool if value not in places and pool[value] > max(2, 0.01 * pool.total())]
+    if left_out := [spellings[value] for value in unplaced if not (isinstance(value, float) and is_usual_code(value))]:
+        message = f"The order leaves out {listing(left_out)}. Add to it, or list what means no answer (--missing)."
+        raise Question("order", message, tuple(item.source.name for item in items), (*order, *left_out))
     _sort_leftovers(items)
 
 
@@ -199,7 +205,7 @@ def _sort_leftovers(items: list[Scored]) -> None:
     for item, values in zip(items, leftovers, strict=True):
         cells.update({value: item.answers[value] for value in values})
     for item, values in zip(items, leftovers, strict=True):
-        item.codes |= {value for value in values if cells[value] > 2}
+        item.codes |= {value for value in values if cells[value] > (1 if value in ("m", "x") else 2)}
         item.slips |= values - item.codes
 
 

@@ -24,8 +24,7 @@ def split_strings(sheet: Sheet, table: Table, header: int | None) -> Sheet | Non
     number = 0
     for index, column in enumerate(sheet.columns):
         if index != main and not (index in found and index > 0 and set("".join(found[index])) <= alphabet):
-            name = f"V{index + 1}" if header is None else sheet.cell(header, index)
-            columns.append(_named(column, name, header))
+            columns.append(column)
             continue
         start = _id_length(found[index]) if sheet.n_columns == 1 else 0
         stop = max(len(text.rstrip()) for text in column.values[table.fields[index].used])
@@ -43,10 +42,10 @@ def split_strings(sheet: Sheet, table: Table, header: int | None) -> Sheet | Non
 
 
 def _named(column: Column, name: str, header: int | None) -> Column:
-    """With the name in the header row, or in a new row at the top."""
-    at = header or 0
-    below = column.codes[at + (header is not None) :]
-    return Column.joined([(column.codes[:at], column.values), (np.zeros(1, np.int8), [name]), (below, column.values)])
+    if header is None:
+        return replace(column, name=name)
+    above, below = column.codes[:header], column.codes[header + 1 :]
+    return Column.joined([(above, column.values), (np.zeros(1, np.int8), [name]), (below, column.values)])
 
 
 def _strings(column: Column) -> list[str]:

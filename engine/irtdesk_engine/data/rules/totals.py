@@ -25,8 +25,10 @@ def totals_among(fields: Sequence[Field]) -> dict[int, str]:
     suspects = [index for index in np.argsort(-distinct, kind="stable")[:_MOST_SUSPECTS] if distinct[index] > 2]
     groups = list(families([field.name for field in fields]).values())
     found: dict[int, str] = {}
-    # Subtotals go first, so that a grand total is then compared with the items alone.
-    for index in reversed(suspects):
+    # Subtotals go first, and all get a second turn, so that each is compared with the items alone.
+    for index in [*reversed(suspects)] * 2:
+        if index in found:
+            continue
         rest = [other for other in range(len(fields)) if other != index and other not in found]
         before, after = [other for other in rest if other < index], [other for other in rest if other > index]
         runs = [before[::-1], after, rest, *([one for one in group if one in rest] for group in groups[:20])]

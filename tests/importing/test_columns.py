@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+
+from importing.files import AGREEMENT, found, grid, look, matrix, numbered, roles, scores, with_ids, worded
+from irtdesk_engine.data.rules import names
+
+N = 60
+RIGHT, RATED = scores(N), scores(N, top=4)
+WORDS = ["Comfort", "Work", "Future", "Benefit", "Trust", "Hope"]
+RNG = np.random.default_rng(2)
+COIN = RNG.integers(0, 2, N)
+
+
+@pytest.mark.parametrize("item_names", [None, WORDS])
+@pytest.mark.parametrize(
+    ("name", "cells", "role"),
+    [
+        ("sex", COIN, "background"),
+        ("ITSEX", COIN + 1, "background"),
+        ("Female", COIN, "background"),
+        ("treatment_group", COIN, "background"),
+        ("kön", COIN + 1, "background"),
+        ("ålder", RNG.integers(14, 17, N), "background"),
+        ("Total", RNG.integers(0, 7, N), "total"),
+        ("poäng", RIGHT.sum(axis=1), "total"),
+        ("andel", RIGHT.mean(axis=1).round(2), "total"),
+        ("when", ["2026-03-04", "2026-03-05"] * 30, "date"),
+        ("wgt", RNG.uniform(0.5, 2, N), "weight"),
+        ("löpnummer", range(1, N + 1), "id"),
+        ("Candidate No", range(2001, 2001 + N), "id"),
+        ("Consent", ["Yes"] * N, "background"),
+        ("left-handed", worded(COIN, ["no", "yes"]), "background"),
+        ("house", worded(COIN, ["A", "B"]), "background"),
+        ("spare", [""] * N, "ignored"),
+    ],
+)
+def test_a_column_that_is_no_item(name, cells, role, item_names):
+    for side in ("before", "after"):
+        reading = look(grid(RIGHT, item_names, **{side: {name: cells}}))
+        assert roles(reading) == {name: role}
+        assert matrix(reading) == RIGHT.tolist()
+
+
+def test_an_unknown_name_beside_numbered_items_is_set_aside_and_reported():
+    reading = look(grid(RIGHT, after={"lunch": COIN}))
+    assert (roles(reading), found(reading)) == ({"lunch": "background"}, ["possible_item"])
+    assert look(grid(RIGHT, after={"lunch": COIN}), also_items="lunch").responses.n_items == 7
+
+
+@pytest.mark.parametrize(
+    "item_names",
+    [
+        ["Sleep", "Appetite", "Weight", "Sex", "Energy", "Mood"],
+        ["Afraid", "Timid", "Ideas", "Rigid", "Time", "Control"],
+        numbered(6, "score"),
+        numbered(6, "N"),
+        [*numbered(3, "School"), *numbered(3, "Home")],
+        [f"Question {at} mark" for at in range(6)],
+        ["Reading score", "Writing score", "Maths score", "Art score", "Music score", "Drama score"],
+    ],
+)
+def test_items_whose_names_only_sound_like_something_else(item_names):
+    assert matrix(look(grid(RATED, item_names))) == RATED.tolist()
+
+
+def test_subtotals_and_their_total():
+    after = {"A7": RIGHT[:, :3].sum(axis=1), "A8": RIGHT[:, 3:].sum(axis=1), "A9": RIGHT.sum(axis=1)}
+    assert roles(look(grid(RIGHT, numbered(6, "A"), after=after))) == dict.fromkeys(after, "total")
+
+
+def test_without_names_the_values_tell_ids_and_sex_from_items():
+    reading = look(grid(RIGHT, before={"a": range(1, N + 1), "b": COIN + 1}, after={"c": COIN + 15})[1:])
+    assert roles(reading) == {"V1": "id", "V2": "background", "V9": "background"}
+
+
+def test_items_with_other_maxima_stay_items():
+    marks = scores(N, top=[1, 1, 1, 1, 2, 6])
+    for item_names in (None, WORDS):
+        assert matrix(look(grid(marks, item_names))) == marks.tolist()
+
+
+def test_an_item_that_nobody_answered_is_still_an_item():
+    assert look(grid(RIGHT, after={"Q7": [""] * N})).responses.items[-1].labels == ("0", "1")
+
+
+def test_ids_stay_as_typed():
+    ids = [f"{at:04}" for at in range(N - 2)] + ["1e3", "NA"]
+    assert look(grid(RIGHT, before={"id": ids})).responses.ids == ids
+
+
+def test_background_labels_ignore_case_and_padding():
+    reading = look(grid(RIGHT, after={"Class": ["10b", "7a", "7A ", "7a", ""] * 12}), group="class")
+    column = reading.responses.background["Class"]
+    assert (list(column.cat.categories), column.isna().sum(), reading.responses.group) == (["7a", "10b"], 12, "Class")
+
+
+def test_text_of_unknown_order_is_set_aside_beside_other_items():
+    reading = look(grid(worded(RATED, AGREEMENT), after={"Q7": worded(COIN, ["Rare", "Well done"])}))
+    assert (roles(reading), found(reading)) == ({"Q7": "background"}, ["unordered_text"])
+
+
+def test_weights_apply_only_when_asked_for():
+    rows = grid(RIGHT, after={"weight": COIN * 2 + 1})
+    assert look(rows).responses.weights is None
+    assert look(rows, weight="weight").responses.weights == pytest.approx((COIN * 2 + 1) / (COIN * 2 + 1).mean())
+    rows[5][-1] = ""
+    assert "Row 6 of weight is empty" in str(look(rows, weight="weight").question)
+
+
+def test_scales_are_offered_by_prefix_even_after_one_is_picked():
+    reading = look(with_ids(RATED, names=["E1", "E2", "E3", "N1", "N2", "N3"]), items="N1:N3")
+    assert reading.scales == {"E": ("E1", "E2", "E3"), "N": ("N1", "N2", "N3")}
+    assert matrix(reading) == RATED[:, 3:].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "maximum"),
+    [
+        ("Q. 1 /2.00", 2),
+        ("Q1 (5 marks)", 5),
+        ("Essay (out of 10)", 10),
+        ("Grade/9.00", 9),
+        ("What is 1/2", None),
+        ("Q7", None),
+    ],
+)
+def test_maximum_in_a_name(name, maximum):
+    assert names.stated_maximum(name) == maximum
