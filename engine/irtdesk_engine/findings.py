@@ -15,6 +15,8 @@ class Remedy:
     label: str
     items: tuple[str, ...] = ()
     value: str = ""
+    sets: tuple[tuple[str, ...], ...] = ()
+    """For a split, the items of each part. For an edit of the responses, the words of each `Edit`."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Finding:
     """What this kind of finding means, for a reader who has not met it."""
     cell: tuple[int, int] | None = None
     """The (row, column) in the sheet, from 0, where it first shows."""
+    evidence: str = ""
+    """The figures behind the message."""
+    related: tuple["Finding", ...] = ()
+    """Findings that probably follow from this one, and should wait until it is mended."""
 
 
 def most_serious_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -43,3 +49,8 @@ def listing(names: Sequence[str], most: int = 6) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """'1 item', '1,200 people'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def few_words(names: Sequence[str]) -> str:
+    """Items by name if that is short enough for a button or a title, and otherwise by their number."""
+    return short if len(short := listing(names)) <= 20 else counted(len(names), "item")

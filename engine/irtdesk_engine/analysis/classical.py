@@ -97,7 +97,7 @@ def classical_statistics(responses: Responses, progress: Progress = SILENT) -> C
     spread = np.sqrt(_or_nan((rest.count * among_paired**2).sum(axis=1, keepdims=True) / rest.n))
     item_rest = (rest.total * among_paired / (rest.n * spread * rest.sd)).sum(axis=1)
 
-    people = effective_weights(responses) @ (responses.answered > 0)
+    people = float(effective_weights(responses) @ (responses.answered > 0))
     squares, products = (counts * deviations**2).sum(axis=1), (rest.others_total * deviations).sum(axis=1)
     parts = np.array([answers, squares, rest.others.sum(axis=1), products])
     whole = parts.sum(axis=1, keepdims=True)
@@ -130,7 +130,7 @@ def _weighted_counts(responses: Responses) -> Floats:
         return counts.astype(np.float64)
     cells = responses.item * np.int32(counts.shape[1]) + responses.score
     weights = np.repeat(effective_weights(responses), responses.answered)
-    return np.bincount(cells, weights, counts.size).reshape(counts.shape)
+    return np.bincount(cells, weights, counts.size).reshape(counts.shape).astype(np.float64)
 
 
 def _or_nan(values: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Yen's (1984) Q3: pairs of items that are related by more than the ability that they share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,15 +34,34 @@ class Q3:
         order = np.argsort(-(self.values + 2 * self.flagged)[first, second], kind="stable")[:count]
         return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
 
-    def clusters(self) -> list[tuple[str, ...]]:
-        """The sets of items that flagged pairs join together, in file order."""
-        from scipy.sparse.csgraph import connected_components
 
-        if not self.flagged.any():
-            return []
-        labels = connected_components(self.flagged, directed=False)[1]
-        shared = np.flatnonzero(np.bincount(labels) > 1)
-        return [tuple(self.names[item] for item in np.flatnonzero(labels == label)) for label in shared]
+def clusters(names: Sequence[str], linked: Bools) -> list[tuple[str, ...]]:
+    """The sets of items that these [item, item] links join together, in file order."""
+    if not linked.any():
+        return []
+    from scipy.sparse.csgraph import connected_components
+
+    labels = connected_components(linked, directed=False)[1]
+    shared = np.flatnonzero(np.bincount(labels) > 1)
+    return [tuple(names[item] for item in np.flatnonzero(labels == label).tolist()) for label in shared]
+
+
+def near_copies(fit: Fit, progress: Progress = SILENT) -> Bools:
+    """[item, item]: scores that correlate 0.8 (ratings: 0.9), and significantly more than 0.6 (ratings: 0.8).
+
+    Such items can raise their own slopes until their residuals, and so Q3, show nothing.
+    """
+    tables = pair_tables(fit, progress)
+    responses = tables.sample.responses
+    r, rating = np.nan_to_num(tables.correlations(tables.scores)), responses.n_used > 2
+    np.fill_diagonal(r, 0)
+    least, sound = (np.where(rating & rating[:, None], *limits) for limits in ((0.9, 0.8), (0.8, 0.6)))
+    # A correlation between items that nearly everyone answers alike rests on the few who do not.
+    counts = responses.category_counts
+    telling = 2 * (1 - counts.max(axis=1) / counts.sum(axis=1).clip(1))
+    n = tables.n * np.minimum(telling, telling[:, None]).clip(max=1)
+    z = (np.arctanh(r.clip(0, 0.99)) - np.arctanh(sound)) * np.sqrt((n - 3).clip(0))
+    return (r >= least) & (z > -ndtri(2 * _SIGNIFICANCE / r.size))
 
 
 def q3(fit: Fit, progress: Progress = SILENT) -> Q3:

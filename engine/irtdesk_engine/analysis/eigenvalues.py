@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irtdesk_engine.analysis.pairs import PairTables, pair_tables
+from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.polychoric import item_correlations, polychoric
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.progress import SILENT, Progress
@@ -13,7 +13,6 @@ from irtdesk_engine.simulation.draw import draw_answers
 
 MOST_COMPONENTS = 15
 LEAST_EIGENVALUE = 1.2
-_MARGIN = 1.1
 _LEAST_KNOWN = 0.1
 
 
@@ -74,9 +73,11 @@ def chance_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
 
 
 def count_dimensions(fit: Fit, progress: Progress = SILENT) -> int:
-    """One, and one more for each further eigenvalue that passes both 1.2 and 1.1 times its chance value."""
+    """One, and one more for each further eigenvalue that passes 1.2, and its chance value by 10% + 8/n."""
     components = item_components(fit, progress)
     if components is None or components.values[1] <= LEAST_EIGENVALUE:
         return 1
-    passes = components.values > np.maximum(_MARGIN * chance_eigenvalues(fit, progress), LEAST_EIGENVALUE)
+    n = pair_tables(fit, progress).n
+    margin = 1.1 + 8 / np.median(n[n >= LEAST_PAIRED])
+    passes = components.values > np.maximum(margin * chance_eigenvalues(fit, progress), LEAST_EIGENVALUE)
     return 1 + int(np.cumprod(passes[1:]).sum())

@@ -82,7 +82,7 @@ def likeliest_key(tables: PairTables) -> Ints:
     spread = np.sqrt(counts * (1 - counts / np.diag(n)) + 1)
 
     def best(merit: Floats) -> Ints:
-        return tables.first_row[:-1] + [part.argmax() for part in np.split(merit, tables.first_row[1:-1])]
+        return np.lexsort((-merit, tables.item_of_row))[tables.first_row[:-1]]
 
     key = best(counts)
     for _ in range(10):

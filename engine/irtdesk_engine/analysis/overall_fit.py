@@ -134,7 +134,7 @@ def _patterns(sample: Sample) -> tuple[Ints, Floats]:
     """Each set of items that someone answered, as the bits of a number, and how many did."""
     responses = sample.responses
     patterns, which = np.unique(responses.per_person(1 << responses.item.astype(np.int64)), return_inverse=True)
-    return patterns, np.bincount(which, effective_weights(responses))
+    return patterns, np.bincount(which, effective_weights(responses)).astype(np.float64)
 
 
 def _overlap(sample: Sample, first: Ints, second: Ints) -> Floats:
@@ -172,12 +172,14 @@ def _moments(fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints
     covariance[pairs, pairs] += (variance[first] * variance[second]) @ weights
 
     parameters = Parameters(calibration, "none", fit.fitted.n_answering)
-    places = calibration.in_item_order(parameters.index)
-    families = {item: block.family for block in calibration.blocks for item in block.items.tolist()}
-    values = calibration.in_item_order(block.x for block in calibration.blocks)
+    described = {
+        item: (block.family, block.x[place : place + 1], index[place])
+        for block, index in zip(calibration.blocks, parameters.index, strict=True)
+        for place, item in enumerate(block.items.tolist())
+    }
     jacobian = np.zeros((implied.size, parameters.size + 1))
     for index, item in enumerate(items.tolist()):
-        own, family, x = slice(*tables.first_row[index : index + 2]), families[item], values[item][None]
+        own, (family, x, places) = slice(*tables.first_row[index : index + 2]), described[item]
         singles = np.flatnonzero(tables.item_of_row[rows] == index)
         shared = np.flatnonzero((first == index) | (second == index))
         members, partner = np.append(singles, pairs[shared]), first[shared] + second[shared] - index
@@ -186,7 +188,7 @@ def _moments(fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints
         moves = np.concatenate([moves, centred[partner, None] * deviation[own]]).reshape(-1, probability[own].size)
         covariance[np.ix_(members, members)] += (moves * (probability[own] * weights).ravel()) @ moves.T
         derivatives = (family.derivatives(x, theta)[1][0] * weights).reshape(x.size, -1)
-        jacobian[np.ix_(members, places[item])] += moves @ derivatives.T
+        jacobian[np.ix_(members, places)] += moves @ derivatives.T
         if parameters.free_sd:
             jacobian[members, -1] += (
                 moves @ (probability[own] * family.log_slopes(x, theta)[0] * theta * weights).ravel()

@@ -87,7 +87,7 @@ def _terms(calibration: Calibration, theta: Floats) -> Floats:
     def mean(values: Floats) -> Floats:
         return calibration.sum_by_item(probability * values)[calibration.item_of_row]
 
-    scores, log = calibration.score_of_row[:, None] * 1.0, np.log(np.maximum(probability, 1e-25))
+    scores, log = calibration.score_of_row[:, None].astype(np.float64), np.log(np.maximum(probability, 1e-25))
     square, log = (scores - mean(scores)) ** 2, log - mean(log)
     variance, second = mean(square), (log * log, log * slope, slope * slope)
     third = (second[0] * log, second[0] * slope, second[2] * log, second[2] * slope)

@@ -13,6 +13,9 @@ from irtdesk_engine.result import Fit
 LEAST_ITEMS = 3
 SAME_SCALE = 0.75
 """Sets of items whose traits correlate this much are one scale."""
+DISTINCT = 0.6
+"""Scales that correlate more than this on average can share one score."""
+_SHORT, _DISTINCT_IF_SHORT = 5, 0.45
 _LEAST_LOADING = 0.3
 # A set this small beside the largest, and this closely related to it, is a testlet within that scale.
 _TESTLET_SHARE, _TESTLET_CORRELATION = 1 / 3, 0.4
@@ -41,6 +44,9 @@ def separate_scales(fit: Fit, progress: Progress = SILENT) -> Scales | None:
         testlet = (sizes <= _TESTLET_SHARE * sizes.max()) & (sizes == sizes.max())[:, None]
         excess = np.abs(between) - np.where(testlet, _TESTLET_CORRELATION, SAME_SCALE) - np.eye(len(members))
         if excess.max() < 0:
+            bar = _DISTINCT_IF_SHORT if np.median(sizes) < _SHORT else DISTINCT
+            if np.abs(between[np.triu_indices(len(members), 1)]).mean() > bar:
+                return None
             names = pair_tables(fit).sample.responses.names
             return Scales(tuple(tuple(names[item] for item in np.flatnonzero(row)) for row in members), between)
         kept, merged = np.unravel_index(excess.argmax(), excess.shape)

@@ -1,0 +1,130 @@
+"""Findings about single items: those that run backwards, tell little, or stray from their curves."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.analysis.classical import classical
+from irtdesk_engine.analysis.item_fit import item_fit
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Finding, Remedy, few_words
+from irtdesk_engine.fitting import fit as refit
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.review.models import freer_model
+from irtdesk_engine.review.wording import agreeing, cases, named, quoted, signed
+
+WEAK_SLOPE = 0.35
+SOUND_SLOPE = 0.6
+"""A weak item's slope must be two standard errors below this."""
+_SUSPECT_ITEM_REST = 0.15
+
+
+def item_slopes(fit: Fit, progress: Progress) -> pd.DataFrame:
+    """`slope`, `strength` (the slope of a binary item as telling, per SD of ability), its `se`, and `item_rest`.
+
+    A model without slopes cannot show a weak or reversed item, so if one is suspected the slopes come from the GPCM.
+    """
+    item_rest, source = classical(fit, progress).items["item_rest"], fit
+    if not fit.model.has_slopes and item_rest.min() < _SUSPECT_ITEM_REST:
+        try:
+            source = refit(fit.responses, "gpcm", progress=progress)
+        except InputError:  # too few items for slopes
+            source = fit
+    source.uncertainty(progress)
+    calibration, sd = source.calibration, source.overall_moments[1]
+    slopes, steepness = calibration.slopes, calibration.per_item(lambda family, x: family.steepness(x))
+    errors = source.items.filter(regex="^se_a").max(axis=1)
+    stretch = steepness / np.maximum(np.abs(slopes), 1e-12) if calibration.blocks[0].family.ordered else 1.0
+    columns = {"slope": slopes, "strength": steepness * sd, "se": errors * stretch * sd, "item_rest": item_rest}
+    return pd.DataFrame(columns, errors.index)
+
+
+def _clearly_backward(fit: Fit, slopes: pd.DataFrame) -> "pd.Series[bool]":
+    by_slope = (slopes["strength"] > 2 * slopes["se"]) & (slopes["strength"] > WEAK_SLOPE / 2)
+    by_correlation = slopes["item_rest"] < np.minimum(-3 / np.sqrt(fit.fitted.category_counts.sum(axis=1)), -0.1)
+    return (slopes["slope"] < 0) & (by_slope | by_correlation) & fit.calibration.blocks[0].family.ordered
+
+
+def backward_items(fit: Fit, slopes: pd.DataFrame, miskeyed: Collection[str]) -> Iterator[Finding]:
+    """Those with a wrong key get a finding of their own, so that it can be filed under that."""
+    clear, rekeyed = _clearly_backward(fit, slopes), slopes.index.isin(miskeyed)
+    keyed = np.array([bool(item.key) for item in fit.fitted.items])
+    for chosen in ((slopes["slope"] < 0) & rekeyed, clear & ~rekeyed):
+        if names := tuple(slopes.index[chosen]):
+            turned = tuple(slopes.index[chosen & ~keyed])
+            reverse = [Remedy("reverse", f"Reverse {few_words(turned)}", turned, sets=(turned,))] * bool(turned)
+            yield Finding(
+                "negative_slope",
+                "warning",
+                f"{named(fit.fitted, names)} {agreeing(names, 'runs', 'run')} backwards: people who do well on the "
+                "other items score lower.",
+                names,
+                (*reverse, Remedy("drop", "Drop", names)),
+                why="An item that is worded the other way round needs reversing. Otherwise it has the wrong key, or "
+                "measures something else.",
+                evidence=_slope_evidence(fit, slopes[chosen]),
+            )
+
+
+def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> Iterator[Finding]:
+    """A negative slope that could as well be 0 is a sign of weakness, or of too few answers, and not of reversal."""
+    open_ = ~slopes.index.isin(explained)
+    faint = open_ & (slopes["slope"] < 0) & fit.model.has_slopes & fit.calibration.blocks[0].family.ordered
+    strength = slopes["strength"].where(~faint, -slopes["strength"])
+    weak = open_ & (strength < WEAK_SLOPE) & (strength + 2 * slopes["se"] < SOUND_SLOPE)
+    if names := tuple(slopes.index[weak]):
+        yield Finding(
+            "weak_item",
+            "warning",
+            f"{named(fit.fitted, names)} hardly {agreeing(names, 'tells', 'tell')} able people from less able ones.",
+            names,
+            (Remedy("drop", "Drop", names),) * (fit.fitted.n_items - len(names) >= 3),
+            why="Such an item takes people's time and adds almost no precision. It may be unclear, off the topic, "
+            "or so hard that everyone guesses.",
+            evidence=f"{_slope_evidence(fit, slopes[weak])} Slopes of 0.5 to 3 are usual.",
+        )
+    for chosen in (faint & weak, faint & ~weak):
+        if names := tuple(slopes.index[chosen]):
+            yield Finding(
+                "negative_slope",
+                "info",
+                f"{named(fit.fitted, names)} {agreeing(names, 'has a slope', 'have slopes')} below 0, though by no "
+                "more than chance could explain.",
+                names,
+                (Remedy("drop", "Drop", names),),
+                why="The item may be weak, or the sample too small to tell. Reversing it would be a guess.",
+                evidence=_slope_evidence(fit, slopes[chosen]),
+            )
+
+
+def _slope_evidence(fit: Fit, slopes: pd.DataFrame) -> str:
+    kind = "slope" if fit.model.has_slopes else "slope, if set free,"
+    rows = zip(slopes.index, slopes["slope"], slopes["item_rest"], strict=True)
+    return cases(
+        [f"{quoted(name)}: {kind} {signed(slope)}, item-rest correlation {signed(r)}" for name, slope, r in rows], 3
+    )
+
+
+def misfitting_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
+    table = item_fit(fit, progress)
+    table = table[table["misfits"] & ~table.index.isin(explained)]
+    if not (names := tuple(table.index)):
+        return
+    texts = [
+        f"{quoted(str(name))}: RMSD {row['rmsd']:.3f}, S-X² {row['s_x2']:,.0f} on {row['df']:.0f} df, "
+        f"infit {row['infit']:.2f}"
+        for name, row in table.sort_values("rmsd", ascending=False).iterrows()
+    ]
+    drop, freer = [Remedy("drop", "Drop", names)] * (fit.fitted.n_items - len(names) >= 3), list(freer_model(fit))
+    yield Finding(
+        "item_misfit",
+        "warning",
+        f"The answers to {named(fit.fitted, names)} stray from the model's {agreeing(names, 'curve', 'curves')}.",
+        names,
+        tuple(drop + freer if fit.model.has_slopes and len(names) <= fit.fitted.n_items / 4 else freer + drop),
+        why="The gap is both too large to ignore and too large for chance, allowing for the number of items. The "
+        "item may be sound and only need a curve of another shape, so look at it before you drop it.",
+        evidence=cases(texts, 3),
+    )

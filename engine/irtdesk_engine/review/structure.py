@@ -1,0 +1,141 @@
+"""Findings about how items hang together: separate scales, runaway slopes and dependent items."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from irtdesk_engine.analysis.dependence import clusters, near_copies, q3
+from irtdesk_engine.analysis.eigenvalues import chance_eigenvalues, item_components
+from irtdesk_engine.analysis.pairs import pair_tables
+from irtdesk_engine.analysis.scales import separate_scales
+from irtdesk_engine.analysis.screening import linked_sets
+from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.review.merging import keep_one, merge_items, merge_of_copies
+from irtdesk_engine.review.wording import cases, named, quoted, signed
+
+AS_ONE = 0.85
+"""The share of people who must score alike on steep items for them to count as one item."""
+LEAST_Q3 = 0.15
+"""In a short test the mean Q3 is so far below 0 that a flagged pair may hardly correlate. It must reach this too."""
+MOST_PARTS = 12
+
+
+def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
+    scales, components = separate_scales(fit, progress), item_components(fit, progress)
+    if scales is None or components is None:
+        return
+    count, assigned = len(scales.sets), tuple(name for names in scales.sets for name in names)
+    between = np.abs(scales.correlations[np.triu_indices(count, 1)])
+    spread = f"{between.min():.2f} to " * (count > 2) + f"{between.max():.2f}"
+    values = listing([f"{value:.1f}" for value in components.values[:count]], count)
+    left = fit.fitted.n_items - len(assigned)
+    yield Finding(
+        "several_scales",
+        "warning",
+        f"The items measure {count} different things, which one score mixes up: "
+        + cases([named(fit.fitted, names) for names in scales.sets], 6),
+        assigned,
+        (Remedy("split", f"Split into {count} scales", sets=scales.sets),),
+        why="The model assumes one ability. Fitted to several, it gives a blend that can still look reliable, and a "
+        "whole scale may seem weak or reversed. Splitting makes one analysis of each scale, to be judged by itself.",
+        evidence=f"The item correlations have eigenvalues of {values}, where one ability would give a second of about "
+        f"{chance_eigenvalues(fit, progress)[1]:.1f}. The scales correlate {spread} with each other."
+        + f" The split leaves out {counted(left, 'item')}, which could not be placed."
+        * bool(left),
+    )
+
+
+def runaway_slopes(fit: Fit, found: Finding, progress: Progress) -> Finding:
+    """Steep items on which people score alike are one item asked several times, which neither Q3 nor M2 can see."""
+    names = found.items
+    if not 1 < len(names) <= MOST_PARTS or (alike := _share_alike(fit, names)) < AS_ONE:
+        return found
+    slopes, (drop, *tame) = np.abs(fit.calibration.slopes[fit.fitted.positions(names)]), found.remedies
+    steepness = " to ".join(dict.fromkeys(f"{slope:.0f}" for slope in (slopes.min(), slopes.max())))
+    merge = merge_of_copies(fit, [names], progress)
+    return replace(
+        found,
+        message=f"{_as_one(fit, names)}, and dominate the scores.",
+        evidence=f"{_agreement(fit, names, alike)}. Their slopes are {steepness}, where 0.5 to 3 is usual.",
+        remedies=(drop, *merge, *tame),
+    )
+
+
+def repeated_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
+    """Near copies whose slopes did not run away, because a prior or the model holds them."""
+    names, linked = pair_tables(fit, progress).sample.responses.names, near_copies(fit, progress)
+    if not (sets := [found for found in clusters(names, linked) if not set(found) <= set(explained)]):
+        return
+    shares = [_share_alike(fit, found) for found in sets[:3]]
+    items, tamed = tuple(name for found in sets for name in found), fit.priors == "slopes" and fit.model.has_slopes
+    merge = merge_of_copies(fit, sets, progress)
+    texts = [
+        f"{named(fit.fitted, one)}: {_agreement(fit, one, share)}" for one, share in zip(sets, shares, strict=False)
+    ]
+    yield Finding(
+        "repeated_item",
+        "info" if tamed else "warning",
+        f"{_as_one(fit, sets[0])}, which is counted {len(items)} times."
+        if len(sets) == 1
+        else f"In {len(sets)} sets, the items repeat each other: {cases([named(fit.fitted, one) for one in sets])}",
+        items,
+        (*merge, *keep_one(fit, sets), Remedy("drop", "Drop them all", items)),
+        why="The same evidence is counted several times, so scores lean on it and look more precise than they are.",
+        evidence=cases(texts) + " With tamed slopes they no longer swamp the other items." * tamed,
+    )
+
+
+def dependent_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
+    """`explained` holds the items that are already known to repeat each other, or to be scored wrongly."""
+    found = q3(fit, progress)
+    linked = found.flagged & (found.values >= LEAST_Q3)
+    if not (sets := [names for names in clusters(found.names, linked) if not set(names) <= set(explained)]):
+        return
+    items, texts = tuple(name for names in sets for name in names), [named(fit.fitted, names) for names in sets]
+    pairs = [
+        f"{signed(found.values[i, j])} for {quoted(found.names[i])} with {quoted(found.names[j])}"
+        for i, j in found.largest(min(int(linked.sum()) // 2, 1000))
+        if found.names[i] in items
+    ]
+    yield Finding(
+        "local_dependence",
+        "warning",
+        f"{texts[0]} depend on each other, beyond the ability that they share."
+        if len(sets) == 1
+        else f"In {len(sets)} sets, items depend on each other beyond the ability that they share: {cases(texts)}",
+        items,
+        (*merge_items(fit, sets), *keep_one(fit, sets)),
+        why="They may share a passage or wording, or one may give away another. The same evidence is then counted "
+        "twice, so scores look more precise than they are. Merging adds their scores into one partial-credit item.",
+        evidence=f"Residuals correlate {signed(found.mean)} on average (Q3), but {cases(pairs, 3)}",
+    )
+
+
+def unlinked_forms(fit: Fit, found: Finding) -> Finding:
+    sets = tuple(linked_sets(fit.fitted))
+    split = Remedy("split", "Analyse each set by itself", sets=sets)
+    return replace(found, remedies=(*[split] * (1 < len(sets) <= MOST_PARTS), *found.remedies))
+
+
+def _share_alike(fit: Fit, names: Sequence[str]) -> float:
+    """Of those who answered at least two of these items, the share who scored the same on all."""
+    part = fit.fitted.select(names)
+    sums, squares = part.per_person(part.score), part.per_person(part.score.astype(np.int16) ** 2)
+    alike = (sums**2 == squares * part.answered)[part.answered > 1]
+    return float(alike.mean()) if alike.size else 0.0
+
+
+def _are_binary(fit: Fit, names: Sequence[str]) -> bool:
+    return bool(fit.fitted.n_categories[fit.fitted.positions(names)].max() == 2)
+
+
+def _as_one(fit: Fit, names: Sequence[str]) -> str:
+    return f"{named(fit.fitted, names)} behave as one {'all-or-nothing ' * _are_binary(fit, names)}item"
+
+
+def _agreement(fit: Fit, names: Sequence[str], share: float) -> str:
+    what = "got all of them right or none" if _are_binary(fit, names) else "have the same score on all of them"
+    return f"{share:.0%} of people {what}"
