@@ -1,19 +1,24 @@
 """The statistics of IRT Desk: `read` a file, `fit` a model, and ask the `Fit`."""
 
 from irtdesk_engine.analysis.scores import SCORE_METHODS
+from irtdesk_engine.bayes.options import BayesOptions
+from irtdesk_engine.bayes.programs import StanMissing, setup_stan
 from irtdesk_engine.data.reading import read
 from irtdesk_engine.data.responses import Item, Responses
 from irtdesk_engine.errors import Cancelled, InputError
 from irtdesk_engine.findings import Finding, Remedy
-from irtdesk_engine.fitting import fit
-from irtdesk_engine.models import MODELS, Model, suggest_model
+from irtdesk_engine.fitting import METHODS, fit
+from irtdesk_engine.models import ALL_MODELS, MODELS, Model, suggest_model
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.warm_up import warm_up
 
 __all__ = [
+    "ALL_MODELS",
+    "METHODS",
     "MODELS",
     "SCORE_METHODS",
+    "BayesOptions",
     "Cancelled",
     "Finding",
     "Fit",
@@ -23,8 +28,10 @@ __all__ = [
     "Progress",
     "Remedy",
     "Responses",
+    "StanMissing",
     "fit",
     "read",
+    "setup_stan",
     "suggest_model",
     "warm_up",
 ]

@@ -7,6 +7,8 @@ import numpy as np
 
 from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, check_estimate
 from irtdesk_engine.analysis.screening import screen
+from irtdesk_engine.bayes.estimate import fit_bayes
+from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.tables import as_responses
 from irtdesk_engine.errors import InputError
@@ -15,31 +17,39 @@ from irtdesk_engine.mml.estimate import estimate
 from irtdesk_engine.mml.parameters import Parameters, Priors
 from irtdesk_engine.mml.phrases import pack
 from irtdesk_engine.mml.posterior import Posterior
-from irtdesk_engine.models import Model, model_named, suggest_model
+from irtdesk_engine.models import HIERARCHICAL, Model, model_named, suggest_model
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.models.prepare import prepare
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
+
+METHODS = {"mml": "Marginal ML", "bayes": "Bayesian"}
 
 
 def fit(
     responses: Any,
     model: str | None = None,
     *,
+    method: str | None = None,
     priors: Priors = "default",
+    bayes: BayesOptions | None = None,
+    seed: int = DEFAULT_SEED,
     start: Fit | None = None,
     progress: Progress = SILENT,
 ) -> Fit:
-    """Fit a model by marginal maximum likelihood.
+    """Fit a model by marginal maximum likelihood, or with `method="bayes"` by Stan.
 
     `responses` is what `read` returns, or a DataFrame or array of scores with NaN for no answer.
-    `model` is a key of `MODELS`; the default is the 2PL for binary items, and otherwise the GRM.
+    `model` is a key of `ALL_MODELS`; the default is the 2PL for binary items, and otherwise the GRM.
+    `bayes` and `seed` steer a Bayesian fit, which the hierarchical model always is.
     `start` is an earlier fit whose estimates may save some cycles.
     """
     if priors not in get_args(Priors):
         raise InputError(f"There are no priors called {priors!r}. The choices are {listing(get_args(Priors))}.")
     responses = as_responses(responses)
     chosen = model_named(model or suggest_model(responses))
+    if method_for(chosen, method) == "bayes":
+        return fit_bayes(responses, chosen, priors, bayes or BayesOptions(), seed, progress)
     fitted = prepare(responses, chosen)
     calibration = _starting_values(fitted, chosen, start)
     chunks = pack(fitted, calibration.first_row)
@@ -69,6 +79,14 @@ def fit(
     )
     result.once("posterior", lambda: Posterior(chunks, found.calibration, found.grid))
     return result
+
+
+def method_for(model: Model, asked: str | None) -> str:
+    if asked is not None and asked not in METHODS:
+        raise InputError(f"There is no method called {asked!r}. The methods are {listing(list(METHODS))}.")
+    if model == HIERARCHICAL and asked == "mml":
+        raise InputError("The hierarchical model is fitted only by the Bayesian method.")
+    return "bayes" if model == HIERARCHICAL else asked or "mml"
 
 
 def _starting_values(fitted: Responses, model: Model, start: Fit | None) -> Calibration:

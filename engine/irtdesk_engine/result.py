@@ -11,7 +11,11 @@ import pandas as pd
 from irtdesk_engine.analysis.item_table import item_table
 from irtdesk_engine.analysis.scores import person_scores
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.checks import SamplerChecks
+from irtdesk_engine.bayes.draws import Draws
+from irtdesk_engine.bayes.summaries import Abilities, posterior_items, posterior_uncertainty
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.parameters import Priors
@@ -40,6 +44,8 @@ class Fit:
     converged: bool
     cycles: int
     findings: tuple[Finding, ...]
+    draws: Draws | None = None
+    """Of a Bayesian fit, whose calibration and log-likelihood are those of the posterior mean."""
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -47,12 +53,21 @@ class Fit:
         return f"<Fit: {self.model.title}, {size}, log-likelihood {self.loglik:,.2f}>"
 
     @property
+    def method(self) -> str:
+        return "mml" if self.draws is None else "bayes"
+
+    @property
+    def _deviance(self) -> float:
+        """NaN for a Bayesian fit: AIC and BIC need the maximum of the likelihood, and parameters free of pooling."""
+        return -2 * self.loglik if self.draws is None else math.nan
+
+    @property
     def aic(self) -> float:
-        return 2 * self.n_parameters - 2 * self.loglik
+        return 2 * self.n_parameters + self._deviance
 
     @property
     def bic(self) -> float:
-        return math.log(self.fitted.n_answering) * self.n_parameters - 2 * self.loglik
+        return math.log(self.fitted.n_answering) * self.n_parameters + self._deviance
 
     @property
     def latent_mean(self) -> float:
@@ -93,11 +108,15 @@ class Fit:
 
     def uncertainty(self, progress: Progress = SILENT) -> Uncertainty:
         """The covariances of the estimates, and findings about them."""
+        if draws := self.draws:
+            return self.once("uncertainty", lambda: posterior_uncertainty(self.calibration, draws))
         return self.once("uncertainty", lambda: uncertainty(self.fitted, self.posterior, self.priors, progress))
 
     @property
     def items(self) -> pd.DataFrame:
-        """One row for each fitted item: its parameters and their standard errors."""
+        """One row for each fitted item: its parameters and their standard errors, or posterior means and SDs."""
+        if draws := self.draws:
+            return self.once("items", lambda: posterior_items(self.fitted, self.calibration, draws)).copy()
         return self.once("items", lambda: item_table(self.fitted.names, self.calibration, self.uncertainty())).copy()
 
     def scores(self, method: str = "eap", progress: Progress = SILENT) -> pd.DataFrame:
@@ -107,10 +126,32 @@ class Fit:
 
     def theta(self, method: str = "eap", progress: Progress = SILENT) -> tuple[Floats, Floats]:
         """The scores and their standard errors as plain arrays, which must not be changed."""
+        if method == "eap" and (abilities := self.abilities(progress)):
+            return abilities.mean, abilities.sd
+        if self.draws and "severity" in self.draws.parameters:
+            raise InputError("Only EAP scores allow for the severity of each person's raters. Choose EAP.")
         return self.once(("theta", method), lambda: person_scores(self.fitted, self.posterior, method, progress))
+
+    def abilities(self, progress: Progress = SILENT) -> Abilities | None:
+        """Of a Bayesian fit: each person's posterior mean, SD and quantiles."""
+        if not (draws := self.draws):
+            return None
+        return self.once("abilities", lambda: Abilities.of(self.fitted, self.calibration, self.grid, draws, progress))
+
+    def sampler(self, progress: Progress = SILENT) -> SamplerChecks | None:
+        """Of a Bayesian fit: each parameter's summary, R-hat and effective sample sizes."""
+        if not (draws := self.draws):
+            return None
+        return self.once("sampler", lambda: SamplerChecks.of(self.fitted, draws, progress))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keywords with which `fit` does the same to other responses."""
+        sampling = {"bayes": self.draws.options, "seed": self.draws.seed} if self.draws else {}
+        return {"model": self.model.name, "method": self.method, "priors": self.priors, **sampling}
 
     def without(self, names: Iterable[str], progress: Progress = SILENT) -> "Fit":
         """The same model without these items, started from these estimates."""
         from irtdesk_engine.fitting import fit
 
-        return fit(self.responses.without(names), self.model.name, priors=self.priors, start=self, progress=progress)
+        return fit(self.responses.without(names), **self.settings, start=self, progress=progress)

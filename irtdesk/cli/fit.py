@@ -4,6 +4,7 @@ import argparse
 from typing import Any, get_args
 
 import irtdesk_engine as irt
+from irtdesk.cli import bayes
 from irtdesk.cli.data_options import add_data_options, read_responses
 from irtdesk.cli.output import findings_json, print_findings, print_json, print_table, terminal_progress
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
@@ -15,22 +16,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     options = parser.add_argument_group("fit options")
     options.add_argument(
-        "--model", type=str.lower, choices=list(irt.MODELS), help="default: 2pl for binary items, otherwise grm"
+        "--model", type=str.lower, choices=list(irt.ALL_MODELS), help="default: 2pl for binary items, otherwise grm"
     )
     options.add_argument(
         "--priors",
         choices=get_args(Priors),
         default="default",
-        help="default: on guessing, and weakly on slopes below 200 people; slopes: also firmly on slopes",
+        help="default: on guessing, and weakly on slopes below 200 people; slopes: also firmly on slopes; "
+        "none, in a Bayesian fit: flat on the SDs",
     )
     options.add_argument("--scores", type=str.lower, choices=list(irt.SCORE_METHODS), help="add each person's score")
     options.add_argument("--json", action="store_true", help="print one JSON object")
+    bayes.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     with terminal_progress() as progress:
         responses = read_responses(arguments, progress)
-        result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress)
+    method = bayes.fit_keywords(arguments, responses)
+    with terminal_progress() as progress:
+        result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress, **method)
         findings = most_serious_first([*result.findings, *result.uncertainty(progress).findings])
         scores = result.scores(arguments.scores, progress) if arguments.scores else None
         summary = _summary(result, progress)
@@ -40,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
     _print_summary(result, summary)
     print_table(result.items.dropna(axis=1, how="all"))
+    bayes.print_sampler(result)
     if scores is not None:
         print(f"\n{arguments.scores.upper()} scores")
         print_table(scores)
@@ -50,18 +56,23 @@ def run(arguments: argparse.Namespace) -> int:
 def _summary(result: irt.Fit, progress: irt.Progress) -> dict[str, Any]:
     return {
         "model": result.model.name,
+        "method": result.method,
         "persons": result.responses.n_persons,
         "n_items": result.responses.n_items,
         **{name: getattr(result, name) for name in ("loglik", "n_parameters", "aic", "bic", "converged", "latent_sd")},
         "marginal_reliability": marginal_reliability(result),
         "empirical_reliability": empirical_reliability(result, "eap", progress),
+        **bayes.sampler_json(result),
     }
 
 
 def _print_summary(result: irt.Fit, summary: dict[str, Any]) -> None:
     size = f"{counted(summary['persons'], 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
     print(f"{result.model.title} model: {size}, {'converged' if result.converged else 'NOT converged'}")
-    print("Log-likelihood {loglik:.2f} with {n_parameters} parameters; AIC {aic:.2f}, BIC {bic:.2f}".format(**summary))
+    criteria = (
+        "at the posterior mean" if result.draws else "with {n_parameters} parameters; AIC {aic:.2f}, BIC {bic:.2f}"
+    )
+    print(f"Log-likelihood {result.loglik:.2f}", criteria.format(**summary))
     print(
         "Reliability {empirical_reliability:.3f} (empirical), {marginal_reliability:.3f} (marginal)".format(**summary)
     )

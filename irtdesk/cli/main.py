@@ -11,6 +11,7 @@ from collections.abc import Sequence
 COMMANDS = {
     "inspect": "show how a file is read, and what is odd in it",
     "fit": "fit a model to a file",
+    "setup-stan": "install and compile what Bayesian fits need",
     "self-test": "drive the real window through the examples, and save a picture of each page",
 }
 
@@ -22,7 +23,9 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     if words and words[0] in COMMANDS:
         name = words.pop(0)
-        parser = argparse.ArgumentParser(f"irtdesk {name}", description=COMMANDS[name].capitalize() + ".")
+        parser = argparse.ArgumentParser(
+            f"irtdesk {name}", description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+        )
     else:
         name, parser = "window", _window_parser()
     command = importlib.import_module(f"irtdesk.cli.{name.replace('-', '_')}")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -83,9 +84,12 @@ def terminal_progress() -> Iterator[Progress]:
             due, shown = time.monotonic() + (0.1 if live else 1), line
 
     progress = Progress(show)
+    # Being told to end unwinds like Ctrl+C, which stops Stan's processes and removes their files.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield progress
     finally:
+        signal.signal(signal.SIGTERM, before)
         progress.cancel()  # after Ctrl+C, this stops what is still running on other threads
         if live and shown:
             print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr)

@@ -1,27 +1,35 @@
 """Item parameters as people quote them, with standard errors by the delta method."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.mml.uncertainty import Uncertainty
-from irtdesk_engine.models.calibration import Block, Calibration
+from irtdesk_engine.models.calibration import Calibration
 
 
 def item_table(names: Sequence[str], calibration: Calibration, uncertainty: Uncertainty) -> pd.DataFrame:
+    reports = [block.family.report(block.x) for block in calibration.blocks]
+    pairs = zip(calibration.blocks, uncertainty.blocks, strict=True)
+    errors = [standard_errors(block.family.report, block.x, covariance) for block, covariance in pairs]
+    return tabulate(names, calibration, reports, errors)
+
+
+def tabulate(
+    names: Sequence[str], calibration: Calibration, reports: list[dict[str, Floats]], errors: list[dict[str, Floats]]
+) -> pd.DataFrame:
     """Columns such as a, se_a, b, se_b. A parameter that some item has several of is numbered: b1, se_b1, b2, …."""
     widths: dict[str, int] = {}
-    reports = [block.family.report(block.x) for block in calibration.blocks]
     for report in reports:
         for name, values in report.items():
             widths[name] = max(widths.get(name, 0), values[0].size)
     cells = {name: np.full((len(names), width, 2), np.nan) for name, width in widths.items()}
-    for block, report, covariance in zip(calibration.blocks, reports, uncertainty.blocks, strict=True):
-        for name, errors in _standard_errors(block, covariance).items():
-            values = report[name].reshape(errors.shape)
-            cells[name][block.items, : errors.shape[1]] = np.stack([values, errors], axis=2)
+    for block, report, error in zip(calibration.blocks, reports, errors, strict=True):
+        for name, values in report.items():
+            pairs = np.stack([part.reshape(block.items.size, -1) for part in (values, error[name])], axis=2)
+            cells[name][block.items, : pairs.shape[1]] = pairs
     columns = [
         f"{prefix}{name}{step + 1 if width > 1 else ''}"
         for name, width in widths.items()
@@ -32,13 +40,13 @@ def item_table(names: Sequence[str], calibration: Calibration, uncertainty: Unce
     return pd.DataFrame(table, pd.Index(names, name="item"), columns)
 
 
-def _standard_errors(block: Block, covariance: Floats) -> dict[str, Floats]:
+def standard_errors(report: Callable[[Floats], dict[str, Floats]], x: Floats, covariance: Floats) -> dict[str, Floats]:
     """[item, step] for each reported parameter. NaN for one that is fixed, or that rests on an unknown variance."""
-    (items, width), step = block.x.shape, 1e-6
-    nudged = block.x + step * np.concatenate([np.eye(width), -np.eye(width)])[:, None]
+    (items, width), step = x.shape, 1e-6
+    nudged = x + step * np.concatenate([np.eye(width), -np.eye(width)])[:, None]
     unknown, known = np.isnan(covariance.diagonal(axis1=1, axis2=2)), np.nan_to_num(covariance)
     errors = {}
-    for name, values in block.family.report(nudged.reshape(-1, width)).items():
+    for name, values in report(nudged.reshape(-1, width)).items():
         up, down = values.reshape(2, width, items, -1)
         jacobian = ((up - down) / (2 * step)).transpose(1, 2, 0)
         variance = ((jacobian @ known) * jacobian).sum(axis=2)

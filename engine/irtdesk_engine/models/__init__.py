@@ -9,6 +9,7 @@ from irtdesk_engine.findings import listing
 from irtdesk_engine.models.family import Family
 from irtdesk_engine.models.graded import Graded
 from irtdesk_engine.models.guessing import Guessing
+from irtdesk_engine.models.hierarchical import UnitGraded
 from irtdesk_engine.models.nominal import Nominal
 from irtdesk_engine.models.partial_credit import GeneralisedPartialCredit, PartialCredit, RatingScale
 
@@ -21,6 +22,8 @@ class Model:
     family_type: type[Family]
     for_ratings: str = ""
     """For a model of binary items, the nearest model for rating items."""
+    program: str = ""
+    """The Stan program that fits it, if there is one."""
 
     @cache  # noqa: B019 (the few models live as long as the program)
     def family(self, n_categories: int) -> Family:
@@ -37,33 +40,59 @@ class Model:
 
     def suits(self, responses: Responses) -> bool:
         """Whether the model is meant for this kind of answers."""
-        return bool(self.for_ratings) == responses.is_binary
+        return self == HIERARCHICAL or bool(self.for_ratings) == responses.is_binary
 
 
 MODELS = {
     model.name: model
     for model in (
-        Model("rasch", "Rasch", "Right or wrong; items differ only in difficulty.", PartialCredit, "pcm"),
-        Model("2pl", "2PL", "Right or wrong; items differ in difficulty and in slope.", Graded, "grm"),
-        Model("3pl", "3PL", "Multiple choice; as the 2PL, with a chance of guessing right.", Guessing, "grm"),
-        Model("pcm", "Partial credit", "Ratings; one slope, and each item has its own steps.", PartialCredit),
+        Model(
+            "rasch", "Rasch", "Right or wrong; items differ only in difficulty.", PartialCredit, "pcm", "partial_credit"
+        ),
+        Model("2pl", "2PL", "Right or wrong; items differ in difficulty and in slope.", Graded, "grm", "graded"),
+        Model(
+            "3pl", "3PL", "Multiple choice; as the 2PL, with a chance of guessing right.", Guessing, "grm", "guessing"
+        ),
+        Model(
+            "pcm",
+            "Partial credit",
+            "Ratings; one slope, and each item has its own steps.",
+            PartialCredit,
+            program="partial_credit",
+        ),
         Model("rsm", "Rating scale", "Ratings; one slope, and all items share their steps.", RatingScale),
         Model(
             "gpcm",
             "Generalised partial credit",
             "Ratings; each item has its own slope and steps.",
             GeneralisedPartialCredit,
+            program="partial_credit",
         ),
-        Model("grm", "Graded response", "Ratings; each item has its own slope and ordered thresholds.", Graded),
+        Model(
+            "grm",
+            "Graded response",
+            "Ratings; each item has its own slope and ordered thresholds.",
+            Graded,
+            program="graded",
+        ),
         Model("nrm", "Nominal", "Categories in no assumed order, each with its own slope.", Nominal),
     )
 }
+"""Those that marginal ML can fit."""
+HIERARCHICAL = Model(
+    "hierarchical",
+    "Hierarchical",
+    "Few people or repeated attempts; abilities, difficulties and raters are partially pooled.",
+    UnitGraded,
+    program="hierarchical",
+)
+ALL_MODELS = {**MODELS, HIERARCHICAL.name: HIERARCHICAL}
 
 
 def model_named(name: str) -> Model:
-    if name.lower() not in MODELS:
-        raise InputError(f"There is no model called {name!r}. The models are {listing(list(MODELS), len(MODELS))}.")
-    return MODELS[name.lower()]
+    if name.lower() not in ALL_MODELS:
+        raise InputError(f"There is no model called {name!r}. The models are {listing(list(ALL_MODELS), 20)}.")
+    return ALL_MODELS[name.lower()]
 
 
 def suggest_model(responses: Responses) -> str:

@@ -65,6 +65,10 @@ class Family(ABC):
     def report(self, x: Floats) -> dict[str, Floats]:
         """The parameters as people quote them: `a`, `b`, `c` or `d`, each [item] or [item, step]."""
 
+    @abstractmethod
+    def from_report(self, values: dict[str, Floats]) -> Floats:
+        """The inverse of `report`."""
+
     def stretch(self, x: Floats) -> Floats:
         """The change in `x` that has the same effect as doubling θ."""
         change = np.zeros_like(x)

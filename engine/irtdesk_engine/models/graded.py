@@ -61,5 +61,8 @@ class Graded(Family):
     def report(self, x: Floats) -> dict[str, Floats]:
         return {"a": x[:, 0], "b": divided_by_slope(x[:, 1:], x[:, 0])}
 
+    def from_report(self, values: dict[str, Floats]) -> Floats:
+        return np.column_stack([values["a"], -values["a"][:, None] * values["b"]])
+
     def thresholds(self, x: Floats, probability: float) -> Floats:
         return divided_by_slope(x[:, 1:] - np.log(probability / (1 - probability)), x[:, 0])

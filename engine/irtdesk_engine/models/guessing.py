@@ -67,6 +67,10 @@ class Guessing(Family):
     def report(self, x: Floats) -> dict[str, Floats]:
         return {"a": x[:, 0], "b": divided_by_slope(x[:, 1:2], x[:, 0]), "c": logistic_pair(x[:, 2])[0]}
 
+    def from_report(self, values: dict[str, Floats]) -> Floats:
+        guess = np.maximum(values["c"], 1e-12)
+        return np.column_stack([values["a"], -values["a"][:, None] * values["b"], np.log(guess / (1 - guess))])
+
     def thresholds(self, x: Floats, probability: float) -> Floats:
         """Where the chance of knowing the answer, guessing aside, equals `probability`."""
         return divided_by_slope(x[:, 1:2] - np.log(probability / (1 - probability)), x[:, 0])

@@ -95,3 +95,6 @@ class Nominal(LinearLogits):
 
     def report(self, x: Floats) -> dict[str, Floats]:
         return {"a": x[:, : self.n_slopes], "d": x[:, self.n_slopes :]}
+
+    def from_report(self, values: dict[str, Floats]) -> Floats:
+        return np.column_stack([values["a"], values["d"]])

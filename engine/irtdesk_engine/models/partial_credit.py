@@ -17,6 +17,11 @@ class GeneralisedPartialCredit(LinearLogits):
         slopes = self.category_slopes(x)[:, 1]
         return {"a": slopes, "b": divided_by_slope(np.diff(self.category_intercepts(x)), slopes)}
 
+    def from_report(self, values: dict[str, Floats]) -> Floats:
+        x = np.cumsum(-values["a"][:, None] * values["b"], axis=1) @ self._from_intercepts[1:]
+        x[:, : self.n_slopes] = values["a"][:, None]
+        return x
+
 
 class PartialCredit(GeneralisedPartialCredit):
     """a = 1. Parameters: d_1 …."""

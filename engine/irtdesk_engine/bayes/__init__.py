@@ -1,0 +1,1 @@
+"""Bayesian fits: setting Stan up, sampling, and checking the sampler."""

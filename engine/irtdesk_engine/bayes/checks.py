@@ -1,0 +1,178 @@
+"""Whether the sampler can be trusted: R-hat and effective sample sizes (Vehtari et al. 2021), and divergences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.draws import Draws, item_of_threshold
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.progress import Progress
+
+MOST_RHAT = 1.01
+LEAST_ESS = 400
+_HOPELESS_RHAT = 1.05
+_BATCH = 100
+_RERUN = (Remedy("careful", "Rerun more carefully"),)
+_TITLES = {"mean_first": "mean difficulty", "sd_first": "SD of difficulty", "sd_step": "SD of steps"}
+
+
+def parameter_title(name: str) -> str:
+    return _TITLES.get(name, name.replace("sd_", "SD of "))
+
+
+def element_labels(fitted: Responses, draws: Draws, name: str) -> list[str]:
+    """Such as 'threshold 2 of Q7', for each element of a parameter."""
+    title, size = parameter_title(name), draws.parameters[name].shape[2]
+    if name == "threshold":
+        return [
+            f"{'difficulty' if categories == 2 else f'threshold {step}'} of {item}"
+            for item, categories in zip(fitted.names, fitted.n_categories.tolist(), strict=True)
+            for step in range(1, categories)
+        ]
+    if name == "ability":
+        return [f"{title} of {fitted.ids[row]}" for row in np.flatnonzero(fitted.answered).tolist()]
+    if name == "severity" and fitted.rater is not None:
+        return [f"{title} of {rater}" for rater in fitted.rater.categories]
+    if name in ("slope", "guessing") or size > 1:
+        return [f"{title} of {item}" for item in _items(fitted, name, size)]
+    return [title]
+
+
+def _items(fitted: Responses, name: str, size: int) -> list[str]:
+    """The item to which each element belongs, or an empty name."""
+    if name == "threshold":
+        return [fitted.names[item] for item in item_of_threshold(fitted).tolist()]
+    if name == "sd_step" and size > 1:
+        return [item.name for item in fitted.items if len(item.labels) > 2]
+    return list(fitted.names) if name in ("slope", "guessing") else [""] * size
+
+
+@dataclass(frozen=True, eq=False)
+class SamplerChecks:
+    table: pd.DataFrame
+    """A row for each parameter: `parameter`, `variable` and `element` in the draws, `item`, and its statistics."""
+    divergences: int
+    too_deep: int
+    """How many draws reached the greatest tree depth."""
+    size: int
+
+    @classmethod
+    def of(cls, fitted: Responses, draws: Draws, progress: Progress) -> Self:
+        parts, total = list[pd.DataFrame](), sum(values.shape[2] for values in draws.parameters.values())
+        for name, values in draws.parameters.items():
+            size, batches = values.shape[2], []
+            for first in range(0, size, _BATCH):
+                progress.report("Checking the chains", (sum(len(part) for part in parts) + first) / total)
+                batches.append(statistics(values[:, :, first : first + _BATCH]))
+            names = {"parameter": element_labels(fitted, draws, name), "item": _items(fitted, name, size)}
+            described = pd.DataFrame({**names, "variable": name, "element": np.arange(size)})
+            parts.append(described.join(pd.concat(batches, ignore_index=True)))
+        too_deep = np.count_nonzero(draws.transitions["treedepth"] >= draws.max_depth)
+        return cls(
+            pd.concat(parts, ignore_index=True), int(draws.transitions["divergent"].sum()), int(too_deep), draws.size
+        )
+
+    @property
+    def max_rhat(self) -> float:
+        return float(self.table["rhat"].max())
+
+    @property
+    def min_ess_bulk(self) -> float:
+        return float(self.table["ess_bulk"].min())
+
+    @property
+    def min_ess_tail(self) -> float:
+        return float(self.table["ess_tail"].min())
+
+    @property
+    def converged(self) -> bool:
+        return not self.divergences and self.max_rhat <= MOST_RHAT
+
+    @property
+    def needs_better_tuning(self) -> bool:
+        """As opposed to more draws: a short run has a high R-hat and a small ESS however well it is tuned."""
+        chance = MOST_RHAT if self.size >= 10 * LEAST_ESS else _HOPELESS_RHAT
+        return (
+            bool(self.divergences)
+            or self.max_rhat > chance
+            or min(self.min_ess_bulk, self.min_ess_tail) < self.size / 10
+        )
+
+    def verdict(self) -> str:
+        problems = [finding for finding in self.findings() if finding.severity != "info"]
+        return (
+            f"{'The sampler had trouble' if problems else 'The sampler did its job'}: "
+            f"{counted(self.divergences, 'divergence') if self.divergences else 'no divergences'}, R-hat at most "
+            f"{self.max_rhat:.3f}, and at least {min(self.min_ess_bulk, self.min_ess_tail):,.0f} effective draws "
+            "of every parameter."
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        if self.divergences:
+            yield Finding(
+                "divergences",
+                "error" if self.divergences > self.size / 100 else "warning",
+                f"{self.divergences:,} of {self.size:,} draws diverged, so the estimates may be biased.",
+                remedies=_RERUN,
+                why="A divergence is a path that the sampler could not follow, so part of the posterior may have "
+                "been missed. Smaller steps usually mend it. If they do not, try firmer priors or a simpler model.",
+            )
+        if (apart := self.table[self.table["rhat"] > MOST_RHAT].sort_values("rhat", ascending=False)).size:
+            yield Finding(
+                "not_converged",
+                "error" if self.max_rhat > _HOPELESS_RHAT else "warning",
+                f"The chains disagree about the {listing(apart['parameter'].tolist(), 3)}: R-hat reaches "
+                f"{self.max_rhat:.3f}, and should be at most {MOST_RHAT}.",
+                remedies=_RERUN,
+                why="Each chain starts elsewhere, and all should end up describing the same posterior. R-hat "
+                "compares them, and is 1 when they agree.",
+            )
+        if (least := min(self.min_ess_bulk, self.min_ess_tail)) < LEAST_ESS:
+            few = np.count_nonzero(self.table[["ess_bulk", "ess_tail"]].min(axis=1) < LEAST_ESS)
+            yield Finding(
+                "few_effective_draws",
+                "warning",
+                f"The draws of {counted(int(few), 'parameter')} are worth fewer than {LEAST_ESS} independent ones "
+                f"(as few as {least:.0f}), so another seed would give somewhat different figures.",
+                remedies=_RERUN,
+                why="Neighbouring draws resemble each other. The effective sample size (ESS) says how many "
+                "independent draws would be as informative: bulk for the mean, and tail for the interval.",
+            )
+        if self.too_deep:
+            yield Finding(
+                "tree_depth",
+                "info",
+                f"{self.too_deep:,} of {self.size:,} draws were cut short at the greatest tree depth.",
+                remedies=_RERUN,
+                why="This wastes time, but does not bias the estimates.",
+            )
+
+
+def statistics(values: Floats) -> pd.DataFrame:
+    """From [chain, draw, element]. Chains that never moved have an infinite R-hat and no effective draws."""
+    from arviz_stats.base import array_stats
+
+    chains = np.ascontiguousarray(values.transpose(2, 0, 1), np.float64)
+    pooled = chains.reshape(len(chains), -1)
+    low, median, high = np.quantile(pooled, [0.025, 0.5, 0.975], axis=1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rhat, bulk = array_stats.rhat(chains), array_stats.ess(chains, method="bulk")
+        tail = array_stats.ess(chains, method="tail", prob=(0.05, 0.95))
+    stuck = (np.ptp(chains, axis=2) == 0).all(axis=1) | np.isnan(rhat)
+    return pd.DataFrame(
+        {
+            "mean": pooled.mean(axis=1),
+            "sd": pooled.std(axis=1, ddof=1),
+            "low": low,
+            "median": median,
+            "high": high,
+            "rhat": np.where(stuck, np.inf, rhat),
+            "ess_bulk": np.where(stuck, 0, bulk),
+            "ess_tail": np.where(stuck, 0, tail),
+        }
+    )

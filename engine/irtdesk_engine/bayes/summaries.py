@@ -1,0 +1,93 @@
+"""What the draws say about items and people, in the forms that every fit gives."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.analysis.item_table import tabulate
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.draws import Draws, calibrations, item_parameters, reported
+from irtdesk_engine.bayes.patterns import Patterns
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.mml.grid import Grid
+from irtdesk_engine.mml.uncertainty import Uncertainty
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import Progress
+
+QUANTILES = (0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
+_BUDGET = 40_000_000
+
+
+def posterior_items(fitted: Responses, calibration: Calibration, draws: Draws) -> pd.DataFrame:
+    """The item table, with posterior means as the estimates and posterior SDs as their standard errors."""
+    means, sds = [], []
+    for report in reported(draws.take(), calibration):
+        means.append({name: values.mean(axis=0) for name, values in report.items()})
+        sds.append({name: values.std(axis=0, ddof=1) for name, values in report.items()})
+        if "slope" not in draws.parameters:
+            sds[-1]["a"][:] = np.nan
+    return tabulate(fitted.names, calibration, means, sds)
+
+
+def posterior_uncertainty(calibration: Calibration, draws: Draws) -> Uncertainty:
+    centred = [x - x.mean(axis=0) for x in item_parameters(draws.take(), calibration)]
+    blocks = tuple(np.einsum("dij,dik->ijk", x, x) / (draws.size - 1) for x in centred)
+    sd_variance = draws.pooled("sd_ability").var(ddof=1) if "sd_ability" in draws.parameters else 0.0
+    return Uncertainty(blocks, np.diag([0.0, sd_variance]), None, ())
+
+
+@dataclass(frozen=True, eq=False)
+class Abilities:
+    """Each person's posterior, the uncertainty of the items included. NaN for a person with no answers."""
+
+    mean: Floats
+    sd: Floats
+    quantiles: Floats
+    """[one of QUANTILES, person]."""
+
+    @classmethod
+    def of(cls, fitted: Responses, calibration: Calibration, grid: Grid, draws: Draws, progress: Progress) -> Self:
+        table = np.full((2 + len(QUANTILES), fitted.n_persons), np.nan)
+        table[:, fitted.answered > 0] = (
+            _sampled(draws.pooled("ability"))
+            if "ability" in draws.parameters
+            else _integrated(fitted, calibration, grid, draws, progress)
+        )
+        table.flags.writeable = False
+        return cls(table[0], table[1], table[2:])
+
+    def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The central 50%, 90% or 95%."""
+        low = QUANTILES.index(round((1 - level) / 2, 6))
+        return self.quantiles[low], self.quantiles[-1 - low]
+
+
+def _sampled(abilities: Floats) -> Floats:
+    parts = (part.astype(np.float64) for part in np.array_split(abilities, 1 + abilities.shape[1] // 500, axis=1))
+    return np.hstack(
+        [np.vstack([x.mean(axis=0), x.std(axis=0, ddof=1), np.quantile(x, QUANTILES, axis=0)]) for x in parts]
+    )
+
+
+def _integrated(fitted: Responses, calibration: Calibration, grid: Grid, draws: Draws, progress: Progress) -> Floats:
+    """The mean, over draws of the items, of each pattern's posterior on a grid: as drawing θ, without its noise."""
+    patterns = Patterns.of(fitted, calibration.first_row)
+    widest = (
+        np.quantile(draws.pooled("sd_ability"), 0.95) / calibration.latent_sd if "sd_ability" in draws.parameters else 1
+    )
+    grid = Grid(grid.centre, grid.reach * widest, round(2.5 * widest * grid.size))
+    mass = np.zeros((patterns.frequency.size, grid.size))
+    picks = draws.spread_out(int(np.clip(_BUDGET // mass.size, 200, 1000)))
+    for done, drawn in enumerate(calibrations(draws.take(picks), calibration)):
+        progress.report("Scoring people", done / picks.size)
+        mass += patterns.posterior(drawn, grid)[0]
+    mass /= picks.size
+    mean = mass @ grid.theta
+    sd = np.sqrt(np.maximum(mass @ grid.theta**2 - mean**2, 0))
+    below, rows, quantiles = np.cumsum(mass, axis=1), np.arange(len(mass)), []
+    for share in QUANTILES:
+        node = (below < share).sum(axis=1)
+        quantiles.append(grid.theta[node] + grid.spacing * (0.5 - (below[rows, node] - share) / mass[rows, node]))
+    return np.vstack([mean, sd, *quantiles])[:, patterns.of_person]

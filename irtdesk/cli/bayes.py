@@ -1,0 +1,74 @@
+"""The options and output of `irtdesk fit` that belong to Bayesian fits."""
+
+import argparse
+from typing import Any, get_args
+
+import irtdesk_engine as irt
+from irtdesk.cli import setup_stan
+from irtdesk.cli.output import print_table
+from irtdesk_engine.bayes.estimate import check_possible
+from irtdesk_engine.bayes.options import DEFAULT_PRIORS, DEFAULT_SEED, BayesOptions, Centring, Form, StepSD, check_seed
+from irtdesk_engine.bayes.programs import program_file
+from irtdesk_engine.fitting import method_for
+from irtdesk_engine.models import model_named
+
+_CHOICES = ("chains", "draws", "careful", "step_sd", "centring", "form")
+_SHOWN_ELSEWHERE = ("slope", "threshold", "guessing", "ability")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options = parser.add_argument_group("Bayesian options")
+    add = options.add_argument
+    add("--method", type=str.lower, choices=list(irt.METHODS), help="default: mml, or bayes for --model hierarchical")
+    add("--seed", type=int, default=DEFAULT_SEED, metavar="N", help="the same seed gives the same draws")
+    add("--chains", type=int, metavar="N", help=f"default: {BayesOptions.chains}")
+    add("--draws", type=int, metavar="N", help=f"kept from each chain; default: {BayesOptions.draws}")
+    add("--careful", action="store_true", default=None, help="a long warm-up and small steps")
+    priors = "; ".join(f"{name} {prior}" for name, prior in DEFAULT_PRIORS.items())
+    add("--prior", action="append", default=[], metavar="NAME=X,Y", help=f"change a prior's arguments: {priors}")
+    add("--step-sd", choices=get_args(StepSD), help="hierarchical: one SD of steps (default), or one for each item")
+    add("--centring", choices=get_args(Centring), help="hierarchical: mean ability is 0 (default), or near 0")
+    add("--form", choices=get_args(Form), help="hierarchical: how the pooled parameters are sampled")
+    setup_stan.add_arguments(options)
+
+
+def fit_keywords(arguments: argparse.Namespace, responses: irt.Responses) -> dict[str, Any]:
+    """What these options add to `irt.fit`. For a Bayesian fit, Stan is made ready first."""
+    model = model_named(arguments.model or irt.suggest_model(responses))
+    chosen = {name: value for name in _CHOICES if (value := getattr(arguments, name)) is not None}
+    check_seed(arguments.seed)
+    if method_for(model, arguments.method) == "mml":
+        if given := [*chosen, *["prior"] * bool(arguments.prior)]:
+            raise irt.InputError(f"--{given[0].replace('_', '-')} is for Bayesian fits. Add --method bayes.")
+        return {}
+    options = BayesOptions(**chosen)
+    for text in arguments.prior:
+        name, _, values = text.partition("=")
+        try:
+            numbers = [float(value) for value in values.split(",")]
+        except ValueError:
+            raise irt.InputError(f"--prior takes a name and numbers, as in slope=0,0.5, not {text!r}.") from None
+        options = options.with_prior(name.strip(), *numbers)
+    check_possible(responses, model)
+    setup_stan.make_ready([program_file(model)], arguments.yes)
+    return {"method": "bayes", "bayes": options, "seed": arguments.seed}
+
+
+def sampler_json(result: irt.Fit) -> dict[str, Any]:
+    if not (checks := result.sampler()):
+        return {}
+    pooled = checks.table[~checks.table["variable"].isin(_SHOWN_ELSEWHERE)].set_index("parameter")
+    names = ("divergences", "max_rhat", "min_ess_bulk", "min_ess_tail", "too_deep")
+    return {
+        "sampler": {name: getattr(checks, name) for name in names},
+        "parameters": pooled[["mean", "sd", "low", "high"]].to_dict("index"),
+    }
+
+
+def print_sampler(result: irt.Fit) -> None:
+    if not (result.draws and (checks := result.sampler())):
+        return
+    print(f"\n{result.draws.account}\n{checks.verdict()}")
+    if (pooled := checks.table[~checks.table["variable"].isin(_SHOWN_ELSEWHERE)]).size:
+        print()
+        print_table(pooled[["parameter", "mean", "sd", "low", "high"]].rename(columns={"low": "2.5%", "high": "97.5%"}))

@@ -1,0 +1,43 @@
+// The graded response model, P(X >= k) = logistic(slope * (ability - threshold[k])), with ability ~ N(0, 1)
+// integrated out. With two categories it is the 2PL.
+functions {
+  #include shared/functions.stan
+}
+data {
+  #include shared/patterns.stan
+}
+transformed data {
+  #include shared/quadrature.stan
+  array[I] int lowest;                      // each item's first threshold
+  array[T] int next;                        // the item's next threshold, or T + 1 after its last
+  vector[T - I] between;                    // how many answers lie within each step
+  for (t in 1:T) {
+    if (t == 1 || item[t] != item[t - 1]) lowest[item[t]] = t;
+    next[t] = t < T && item[t + 1] == item[t] ? t + 1 : T + 1;
+    if (next[t] <= T) between[t + 1 - item[t]] = dot_product(frequency, answers[:, I + t]);
+  }
+}
+parameters {
+  // On the logit scale the posterior is nearly normal.
+  vector<lower=0>[I] steepness;
+  vector[I] first;
+  vector<lower=0>[T - I] step;
+}
+transformed parameters {
+  vector[I] slope = direction .* steepness;
+  vector[T] location = climb(first, step, item);
+  vector[T] threshold = location ./ slope[item];
+}
+model {
+  steepness ~ lognormal(slope_prior[1], slope_prior[2]);
+  threshold ~ normal(threshold_prior[1], threshold_prior[2]);
+  target += -sum(log(steepness[item]));     // the Jacobian from location to threshold
+
+  // P(k) = P(X >= k) * P(X < k + 1) * (1 - exp(-step)). The last factor is the same at every node.
+  matrix[T, Q] logit_p = slope[item] * node - location * ones;
+  matrix[T + 1, Q] log_below = append_row(-log1p_exp(logit_p), 0 * ones);
+  matrix[I, Q] log_lowest = log_below[lowest];
+  matrix[T, Q] log_higher = logit_p + log_below[1:T] + log_below[next];
+  target += dot_product(between, log1m_exp(-step));
+  #include shared/integrate.stan
+}

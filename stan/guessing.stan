@@ -1,0 +1,28 @@
+// The 3PL, P(right) = guessing + (1 - guessing) * logistic(slope * (ability - threshold)), with
+// ability ~ N(0, 1) integrated out.
+data {
+  #include shared/patterns.stan
+  vector[2] guessing_prior;                 // beta
+}
+transformed data {
+  #include shared/quadrature.stan
+}
+parameters {
+  vector<lower=0>[I] steepness;
+  vector[I] location;                       // slope * threshold
+  vector<lower=0, upper=1>[I] guessing;
+}
+transformed parameters {
+  vector[I] slope = direction .* steepness;
+  vector[I] threshold = location ./ slope;
+}
+model {
+  steepness ~ lognormal(slope_prior[1], slope_prior[2]);
+  threshold ~ normal(threshold_prior[1], threshold_prior[2]);
+  target += -sum(log(steepness));           // the Jacobian from location to threshold
+  guessing ~ beta(guessing_prior[1], guessing_prior[2]);
+
+  matrix[I, Q] log_lowest = log1m(guessing) * ones - log1p_exp(slope * node - location * ones);
+  matrix[I, Q] log_higher = log1m_exp(log_lowest);
+  #include shared/integrate.stan
+}
