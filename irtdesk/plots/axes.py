@@ -13,7 +13,8 @@ Ticks = list[tuple[float, str]]
 _ALIGN = Qt.AlignmentFlag
 _WRAPPED = _ALIGN.AlignHCenter | Qt.TextFlag.TextWordWrap
 _LONGEST_NAME = 150
-_MOST_LINES = 5
+_MOST_LINES = 4
+_ROOM_TO_WRAP = 70
 
 
 def ticks(axis: Axis, span: Range, most: float) -> Ticks:
@@ -56,6 +57,8 @@ def x_ticks(painter: QPainter, axis: Axis, span: Range, width: float) -> tuple[T
         return ticks(axis, span, width / (widest(painter, rough) + min(34, width / 14))), False
     named = ticks(axis, span, width / line)
     room = label_room(axis, span, width) - 6
+    if room >= _ROOM_TO_WRAP:
+        named = [(place, elided(painter, text, 2.4 * room)) for place, text in named]
     return named, not all(_lines(painter, text, room) <= _MOST_LINES for _, text in named)
 
 

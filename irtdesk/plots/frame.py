@@ -53,6 +53,8 @@ class Frame:
         width, height = metrics.horizontalAdvance(text) + 1, metrics.height() - 2
         for left in (px + gap, px - gap - width):
             box = QRectF(left, py - height / 2, width, height)
+            if abs(py - self.area.top()) < height:
+                box.moveTop(max(box.top(), self.area.top()))
             if self.area.contains(box) and not any(box.intersects(other) for other in self.written):
                 self.written.append(box)
                 painter.setPen(colour)

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +30,12 @@ class Dataset:
     path: Path | None = None
     arguments: tuple[str, ...] = ()
     """The data options that make the command line read the file in the same way."""
+    models: tuple[str, ...] = field(init=False)
+    """The models that suit the answers. Finding them reads every answer, so make a data set in a job."""
+
+    def __post_init__(self) -> None:
+        suited = tuple(name for name, model in irt.MODELS.items() if model.suits(self.responses))
+        object.__setattr__(self, "models", suited)
 
 
 @dataclass(frozen=True)

@@ -121,12 +121,18 @@ class Session(QObject):
     def _apply(self, document: Document) -> None:
         before, self.document = self.spec, document
         self.results.pin(analysis.spec for analysis in document.analyses)
-        if self.spec and self.selected not in self.spec.data.responses.names:
-            self.select(self.spec.data.responses.names[0])
+        if self.spec and self.spec != before and self.selected not in (kept := self.spec.kept):
+            self.select(self._next_kept(self.spec, kept))
         if self.spec == before:
             self.changed.emit()
         else:
             self.refit()
+
+    def _next_kept(self, spec: Spec, kept: tuple[str, ...]) -> str:
+        """Where the selection goes when its item is dropped or is not in these data."""
+        names = spec.data.responses.names
+        after = set(names[names.index(self.selected) :] if self.selected in names else names)
+        return next((name for name in kept if name in after), (kept or names)[-1])
 
     def _fitted(self, fit: Fit) -> None:
         self.fit = fit

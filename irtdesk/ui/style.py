@@ -95,6 +95,7 @@ def _sheet(t: Theme, points: float) -> str:
     QComboBox {{ padding: 4px 8px; combobox-popup: 0; }}
     QComboBox QAbstractItemView {{ border: 1px solid {t.border}; selection-background-color: {t.selection};
         selection-color: {t.ink}; }}
+    QComboBox QAbstractItemView::item {{ padding: 4px 6px; }}
     QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}
     QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: {picture("down")}; width: 10px; height: 10px; }}
     QAbstractSpinBox::up-arrow {{ image: {picture("up")}; width: 10px; height: 10px; }}

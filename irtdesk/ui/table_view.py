@@ -111,6 +111,7 @@ class TableView(QWidget):
             elif event.key() == Qt.Key.Key_Space and self.model.unticked is not None and current.isValid():
                 name = self.model.name(current.row())
                 self._ticked(name, name in self.model.unticked)
+                self._session.select(name)  # so that a second press undoes the first
             else:
                 return False
             return True

@@ -37,7 +37,7 @@ class Toolbar(QToolBar):
             return
         if spec.data is not self._data or self.model.findData(spec.model) < 0:
             self._data, models = spec.data, irt.MODELS.values()
-            suited = [model for model in models if model.name == spec.model or model.suits(spec.data.responses)]
+            suited = [model for model in models if model.name in (spec.model, *spec.data.models)]
             fill(self.model, [(model.title, model.name, model.summary) for model in suited])
         for box, value in (self.model, spec.model), (self.priors, spec.priors):
             box.blockSignals(True)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSplitter,
+    QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
 )
@@ -65,6 +66,7 @@ def choice(name: str, entries: Iterable[tuple[str, object, str]] = ()) -> QCombo
     box.setAccessibleName(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setMaximumWidth(240)
+    box.setItemDelegate(QStyledItemDelegate(box))  # the default one ignores the style sheet
     fill(box, entries)
     return box
 

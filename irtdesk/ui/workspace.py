@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
@@ -56,6 +57,8 @@ class Workspace(QSplitter):
         session.jobs.changed.connect(self._choose_screen)
         session.changed.connect(self._update)
         self._update()
+        # The first page to be built is the slowest, so it is built while the user picks a file.
+        QTimer.singleShot(0, self, lambda: self._page_at(PAGES.index(FIRST_PAGE)))
 
     @property
     def page(self) -> Page[Any, Any]:
@@ -69,11 +72,14 @@ class Workspace(QSplitter):
     def open_file(self, path: Path, title: str = "") -> None:
         open_file(self.session, path, title)
 
-    def _turn_to(self, index: int) -> None:
+    def _page_at(self, index: int) -> Page[Any, Any]:
         if index not in self._pages:
             self._pages[index] = PAGES[index](self.session)
             self._stack.addWidget(self._pages[index])
-        self._stack.setCurrentWidget(self._pages[index])
+        return self._pages[index]
+
+    def _turn_to(self, index: int) -> None:
+        self._stack.setCurrentWidget(self._page_at(index))
 
     def _choose_screen(self) -> None:
         if self.session.spec:

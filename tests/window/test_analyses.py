@@ -31,6 +31,8 @@ def test_a_remedy_refits_and_undo_goes_back(window, maths, session):
     press(maths.banner, "Drop")
     assert session.spec.dropped == G_ITEMS and "12 of 16 items" in maths.status.summary.text()
     assert cells(page.table, "a")[:4] == [""] * 4 and page.table.table.item_colours == colours
+    assert page.plot.figure.title.startswith("I1")
+    session.select("G2")
     assert "G2 is dropped" in page.absent.message.text()
 
     choose(window, "Edit", "Undo")
