@@ -4,6 +4,8 @@ It is the information that the answers would give if θ were known, less the pos
 Each item has its own columns here, shared parameters too; the last are each group's mean and log SD.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
@@ -29,20 +31,23 @@ def first_columns(calibration: Calibration) -> Ints:
     return np.concatenate([[0], np.cumsum(widths)]).astype(np.int64)
 
 
-def _gradients(block: Block, x: Floats, theta: Floats) -> Floats:
-    """d log P / dx, as [item, parameter, category, node]."""
-    probability, derivative = block.family.derivatives(x, theta)
+def log_gradients(probability: Floats, derivative: Floats) -> Floats:
+    """d log P / dx, as [item, parameter, category, node], in place of `derivative`."""
     derivative /= probability[:, None] + LEAST_PROBABILITY
     return derivative
 
 
 def complete_information(block: Block, counts: Floats, theta: Floats) -> Floats:
+    return curvature_of_curves(lambda x: block.family.derivatives(x, theta), block.x, counts[block.rows])
+
+
+def curvature_of_curves(curves: Callable[[Floats], tuple[Floats, Floats]], x: Floats, counts: Floats) -> Floats:
     """[item, parameter, parameter]: minus the Hessian of Σ counts·log P, by central differences of its gradient."""
-    items, width = block.x.shape
-    counts = counts[block.rows].reshape(items, -1, 1)
+    items, width = x.shape
+    counts = counts.reshape(items, -1, 1)
     hessian, step = np.empty((items, width, width)), 1e-6
     for column, nudge in enumerate(step * np.eye(width)):
-        change = _gradients(block, block.x - nudge, theta) - _gradients(block, block.x + nudge, theta)
+        change = log_gradients(*curves(x - nudge)) - log_gradients(*curves(x + nudge))
         hessian[:, column] = (change.reshape(items, width, -1) @ counts)[:, :, 0] / (2 * step)
     return (hessian + hessian.transpose(0, 2, 1)) / 2
 
@@ -69,12 +74,12 @@ def gradient_covariances(
     size, widest = int(first_column[-1]) + 2 * len(by_moments), max(2, int(np.diff(first_column).max()))
     gradients = np.zeros((theta.size, calibration.first_row[-1], widest))
     for block in calibration.blocks:
-        by_node = _gradients(block, block.x, theta).transpose(3, 0, 2, 1)
+        by_node = log_gradients(*block.family.derivatives(block.x, theta)).transpose(3, 0, 2, 1)
         gradients[:, block.rows, : block.x.shape[1]] = by_node.reshape(theta.size, block.rows.size, -1)
     span = widest if banded else size
     batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 2) * (span + 30)))
     chunks = {chunk.persons.start: chunk for chunk in posterior.chunks}
-    cluster = _clusters(responses) if sandwich and responses.cluster else None
+    cluster = cluster_numbers(responses) if sandwich and responses.cluster else None
     extra = 0 if not sandwich else size if cluster is None else int(cluster.max()) + 1
 
     def add(persons: slice, weights: Floats) -> Floats:
@@ -86,7 +91,7 @@ def gradient_covariances(
             progress.report("Finding standard errors", (persons.start + first) / responses.n_persons)
             these = slice(first, first + batch)
             means = np.zeros((len(weights[these]) if sandwich else 0, size))
-            _add_covariances(
+            add_covariances(
                 starts[first : first + batch + 1],
                 responses.item,
                 responses.score,
@@ -115,7 +120,7 @@ def gradient_covariances(
     return missing, filling if sandwich else None
 
 
-def _clusters(responses: Responses) -> Ints:
+def cluster_numbers(responses: Responses) -> Ints:
     """Each person's cluster, numbered from 0. Someone with a blank is a cluster of one."""
     codes, names = levels(responses.background, str(responses.cluster))
     if names[-1] == NO_GROUP:
@@ -127,7 +132,7 @@ def _clusters(responses: Responses) -> Ints:
 
 
 @kernel
-def _add_covariances(
+def add_covariances(
     starts: Ints,
     item: Ints,
     score: Ints,

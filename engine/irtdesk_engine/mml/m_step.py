@@ -8,6 +8,7 @@ from irtdesk_engine.mml.e_step import LEAST_PROBABILITY, EStep
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread
 from irtdesk_engine.mml.parameters import Parameters
+from irtdesk_engine.models.calibration import Block
 
 
 class Point:
@@ -23,19 +24,10 @@ class Point:
         log_prior, self.gradient, self.prior_curvature = parameters.log_prior(vector, calibration)
         self.value = expected.loglik + log_prior
         sizes = expected.group_mass.sum(axis=1, keepdims=True)
-        self._fisher = []
-        for block, index, (probability, derivative) in zip(calibration.blocks, parameters.index, curves, strict=True):
-            fisher = np.zeros((*index.shape, index.shape[1]))
-            scratch = np.empty((2, *probability.shape[1:]))
-            _accumulate(probability, derivative, expected.counts, block.rows, index, scratch, self.gradient, fisher)
-            if shared := block.family.n_shared:  # own and shared parameters step separately
-                fisher[:, -shared:, -shared:] = fisher[:, -shared:, -shared:].sum(axis=0)
-                fisher[:, :-shared, -shared:] = fisher[:, -shared:, :-shared] = 0
-            for column in range(
-                -block.family.n_log_odds, 0
-            ):  # near 0 the likelihood bends more than Fisher's rule says
-                fisher[:, column, column] += np.abs(self.gradient[index[:, column]])
-            self._fisher.append(fisher)
+        self._fisher = [
+            item_fisher(block, index, *curve, expected.counts, self.gradient)
+            for block, index, curve in zip(calibration.blocks, parameters.index, curves, strict=True)
+        ]
         if parameters.has_moments:
             scores, excess = moment_gradients(self.grid, populations), expected.group_mass - sizes * prior
             moments = slice(parameters.n_for_items, None)
@@ -53,12 +45,31 @@ class Point:
         """
         step = (self._scale_variances * (self._directions @ gradient)) @ self._directions
         for index, fisher in zip(self.parameters.index, self._fisher, strict=True):
-            own = np.empty(index.shape)
-            _solve(fisher, self.prior_curvature, gradient, index, np.empty(fisher.shape[1:]), own)
-            step[index] += own
+            step[index] += item_steps(fisher, self.prior_curvature, gradient, index)
         if self.parameters.has_moments:
             step[self.parameters.n_for_items :] += gradient[self.parameters.n_for_items :] / self._moment_fisher
         return step
+
+
+def item_fisher(
+    block: Block, index: Ints, probability: Floats, derivative: Floats, counts: Floats, gradient: Floats
+) -> Floats:
+    """[item, parameter, parameter] curvature for the M-step. The block's gradient is added to `gradient`."""
+    fisher, scratch = np.zeros((*index.shape, index.shape[1])), np.empty((2, *probability.shape[1:]))
+    _accumulate(probability, derivative, counts, block.rows, index, scratch, gradient, fisher)
+    if shared := block.family.n_shared:  # own and shared parameters step separately
+        fisher[:, -shared:, -shared:] = fisher[:, -shared:, -shared:].sum(axis=0)
+        fisher[:, :-shared, -shared:] = fisher[:, -shared:, :-shared] = 0
+    for column in range(-block.family.n_log_odds, 0):  # near 0 the likelihood bends more than Fisher's rule says
+        fisher[:, column, column] += np.abs(gradient[index[:, column]])
+    return fisher
+
+
+def item_steps(fisher: Floats, prior_curvature: Floats, gradient: Floats, index: Ints) -> Floats:
+    """[item, parameter]: one step of Fisher scoring for each item."""
+    steps = np.empty(index.shape)
+    _solve(fisher, prior_curvature, gradient, index, np.empty(fisher.shape[1:]), steps)
+    return steps
 
 
 def moment_gradients(grid: Grid, populations: Floats) -> Floats:

@@ -61,15 +61,21 @@ def uncertainty(
         )
         if responses.weights is not None:  # Kish's design effect stands in for the sandwich
             *blocks, moments = (part * np.mean(responses.weights**2) for part in (*blocks, moments))
-    at_wall = (np.abs(vector) > parameters.wall) & parameters.free
     for block, index in zip(blocks, parameters.index, strict=True):
-        # A flat direction can keep a trace of curvature, which gives a variance of no meaning.
-        loose = at_wall[index] | (block.diagonal(axis1=1, axis2=2) > (_WIDEST_ERROR * (1 + np.abs(vector[index]))) ** 2)
-        block[loose[:, :, None] | loose[:, None, :]] = np.nan
+        blank_loose(block, index, parameters, vector)
     unknown = [np.isnan(block).any() for block in calibration.in_item_order(blocks)]
     names = tuple(name for name, is_unknown in zip(responses.names, unknown, strict=True) if is_unknown)
-    findings = tuple(_findings(responses, names, whole))
+    findings = tuple(error_findings(responses, names, whole))
     return Uncertainty(tuple(blocks), _population_covariance(parameters, moments), covariance, findings)
+
+
+def blank_loose(block: Floats, index: Ints, parameters: Parameters, vector: Floats) -> None:
+    """Put NaN in [item, parameter, parameter] covariances for an estimate at its wall, or one that is not fixed."""
+    values = np.abs(vector[index])
+    at_wall = (values > parameters.wall[index]) & parameters.free[index]
+    # A flat direction can keep a trace of curvature, which gives a variance of no meaning.
+    loose = at_wall | (block.diagonal(axis1=1, axis2=2) > (_WIDEST_ERROR * (1 + values)) ** 2)
+    block[loose[:, :, None] | loose[:, None, :]] = np.nan
 
 
 def _population_covariance(parameters: Parameters, moments: Floats) -> Floats:
@@ -104,7 +110,7 @@ def _whole_covariance(
         )[free]
 
     covariance = np.zeros((size, size))
-    covariance[free] = _inverse(gathered(information), None if filling is None else gathered(filling))
+    covariance[free] = inverse_information(gathered(information), None if filling is None else gathered(filling))
     return covariance
 
 
@@ -131,14 +137,16 @@ def _item_by_item(
             information[:, -shared:, -shared:] = information[:, -shared:, -shared:].sum(axis=0)
         information += curvature[index][:, :, None] * np.eye(index.shape[1])
         along, free = directions[:, index], parameters.free[index]
-        covariance = np.array([_inverse(matrix) for matrix in information]) + np.einsum("dij,dik->ijk", along, along)
+        covariance = np.array([inverse_information(matrix) for matrix in information]) + np.einsum(
+            "dij,dik->ijk", along, along
+        )
         yield np.where(free[:, :, None] & free[:, None], covariance, 0.0)
     moments = slice(parameters.n_for_items, None)
     information = observed[-1].diagonal(axis1=1, axis2=2)[parameters.estimated] + curvature[moments]
-    yield _inverse(np.diag(information)) + directions[:, moments].T @ directions[:, moments]
+    yield inverse_information(np.diag(information)) + directions[:, moments].T @ directions[:, moments]
 
 
-def _inverse(information: Floats, filling: Floats | None = None) -> Floats:
+def inverse_information(information: Floats, filling: Floats | None = None) -> Floats:
     """The inverse, or the sandwich of `filling` between two of it.
 
     Parameters that lie along a direction in which the likelihood is flat get NaN.
@@ -162,7 +170,7 @@ def _inverse(information: Floats, filling: Floats | None = None) -> Floats:
     return np.asarray(inverse, np.float64)
 
 
-def _findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
+def error_findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
     if unknown:
         yield Finding(
             "no_standard_error",
