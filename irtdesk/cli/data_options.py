@@ -12,8 +12,9 @@ from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import Progress
 
 
-def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, OpenDocument, SPSS or Stata file")
+def add_data_options(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    kinds = "a CSV, text, Excel, OpenDocument, SPSS or Stata file"
+    parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=kinds)
     group = parser.add_argument_group("data options", "Without an option, the reader decides; inspect says how.")
     for option in fields(Overrides):
         group.add_argument(

@@ -24,6 +24,7 @@ def labels(reading):
         ("½", 0.5),
         ("2.00 / 3", 2.0),
         ("5 - Strongly agree", 5.0),
+        ("1 Never", 1.0),
         ("Agree (4)", 4.0),
         (" Strongly\u00a0 AGREE.", "strongly agree"),
         ("18-29", "18-29"),
@@ -38,6 +39,9 @@ def test_value_of_a_cell(cell, value):
     "words",
     [
         "N,Y",
+        "-,+",
+        "X,C",
+        "SD,D,N,A,SA",
         "F,T",
         "✗,✓",
         "Wrong,Partially correct,Right",
@@ -171,3 +175,19 @@ def test_reversing_and_merging():
     assert matrix(reading) == expected.tolist()
     assert (labels(reading)[0], labels(reading)[5]) == ("5 4 3 1+2", "1+2 3 4+5")
     assert "not neighbours" in str(look(grid(truth + 1), merge="1+3").question)
+
+
+def test_one_eight_does_not_join_nine_to_a_seven_point_scale():
+    cells = scores(200, top=6) + 1
+    cells[:10, 0], cells[:10, 3], cells[20, 1] = 9, 9, 8
+    assert set(labels(look(grid(cells)))) == {"1 2 3 4 5 6 7"}
+
+
+def test_a_low_mark_is_never_a_slip_or_a_code():
+    cells = scores(top=5) + 15
+    cells[0, 0], cells[1, 1] = 0, 9
+    assert look(grid(cells)).unanswered == 0
+
+
+def test_frequent_unknown_words_among_numbers_are_asked_about():
+    assert look(grid(worded(scores(200, top=4), ["Dire", 2, 3, 4, 5]))).question.topic == "order"

@@ -126,3 +126,8 @@ def test_scales_are_offered_by_prefix_even_after_one_is_picked():
 )
 def test_maximum_in_a_name(name, maximum):
     assert names.stated_maximum(name) == maximum
+
+
+def test_sex_and_age_numbered_like_the_items():
+    reading = look(grid(np.c_[COIN + 1, RNG.integers(18, 60, N), RATED + 1]))
+    assert (roles(reading), found(reading)) == ({"Q1": "background", "Q2": "background"}, ["possible_item"])

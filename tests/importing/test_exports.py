@@ -181,6 +181,7 @@ def test_rubric_with_two_raters_per_essay():
 def test_ragged_rows():
     rows = grid(RIGHT, before={"Name": NAMES})
     rows[4], rows[9] = rows[4][:-2], [*rows[9], 1]
-    reading = look(rows)
-    assert (reading.responses.n_items, reading.unanswered) == (6, 2)
-    assert [(finding.code, finding.cell) for finding in reading.findings] == [("ragged_row", (9, 7))]
+    asked = look(rows).question
+    assert (asked.topic, asked.values) == ("skip_rows", ("10",))
+    for reading in look(rows, keep_rows=10), look([*rows[:9], [*rows[9][:-1], "late"], *rows[10:]]):
+        assert (reading.responses.n_persons, reading.responses.n_items, reading.unanswered) == (N, 6, 2)

@@ -100,6 +100,7 @@ def test_stata_with_extended_missing_values(tmp_path):
         ("a.csv", b"Q1,Q2,Q3\n", "no responses"),
         ("a.csv", b"Q1\n0\n1\n1\n", "one item"),
         ("a.csv", b'id,Q1,Q2\n"S1",0,1\n"S2', "cut short"),
+        ("a.csv", as_text(ROWS).replace("S5,", '"S5,').replace("S9,", 'S9",').encode(), "quotation mark in row 6"),
         ("a.csv", bytes(range(256)) * 9, "not a table"),
         ("a.txt", b"Dear all,\n\nThe test is on Monday. Please bring a pencil.\nThank you\n", "item"),
         ("a.xls", b"<html><table></table></html>", "HTML"),
@@ -149,3 +150,7 @@ def test_cancelling(tmp_path):
     progress = Progress(lambda *_: progress.cancel())
     with pytest.raises(Cancelled):
         read(tmp_path / "a.csv", progress=progress)
+
+
+def test_lines_saved_whole_in_quotes():
+    assert matrix(look("".join(f'"{line}"\n' for line in as_text(ROWS).split()))) == RIGHT.tolist()

@@ -124,3 +124,16 @@ def test_filtering_people():
         reading = look(rows, where=where)
         assert (matrix(reading), reading.responses.ids) == (RIGHT[kept].tolist(), [IDS[at] for at in kept])
     assert "Its values are 7a, 7b and 7c" in str(look(rows, where="Class=8").question)
+
+
+@pytest.mark.parametrize("names", [None, ["Ideas", "Style", "Voice", "Grammar", "Spelling", "Layout"]])
+def test_a_wide_file_with_columns_called_task_and_score(names):
+    before = {"id": np.repeat(IDS[:20], 2), "task": ["essay", "letter"] * 20}
+    assert matrix(look(grid(RIGHT, names, before, {"score": RIGHT.sum(axis=1)}))) == RIGHT.tolist()
+
+
+@pytest.mark.parametrize("first", ["KEY", "S00"])
+def test_the_first_answer_string_is_no_header(first):
+    lines = [f"{at:03} {''.join(row)}" for at, row in enumerate(worded(RIGHT, ["B", "A"]))]
+    reading = look("\n".join([f"{first} AAAAAA", *lines]), key=None if first == "KEY" else "AAAAAA")
+    assert matrix(reading) == [[1] * 6] * (first != "KEY") + RIGHT.tolist()

@@ -1,5 +1,6 @@
 """Random data, written in a random layout, are read back with no help."""
 
+import contextlib
 import gzip
 import random
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from importing.files import AGREEMENT, FIRST_NAMES, as_text, look, numbered, scores, write_workbook
+from irtdesk_engine.errors import InputError
 
 SPELLINGS = [
     [0, 1],
@@ -108,3 +110,18 @@ def test_random_layout_reads_back(seed, tmp_path):
     rows = [responses.ids.index(who) for who in ids]
     assert responses.matrix()[rows][:, responses.positions(names)].tolist() == truth.tolist()
     assert reading.unanswered == np.count_nonzero(truth < 0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_jumble_gives_responses_or_a_plain_message(seed):
+    rng = random.Random(seed)
+    cells = ["", *'0 1 2 9 -1 a B yes no Total key Max id item resp n 0.5 NA Q1 Q2 " 1e99 0011 agree ²'.split()]  # noqa: SIM905
+    layouts = [{"layout": layout} for layout in ("long", "strings", "patterns", "items-in-rows")]
+    options = [{}, *layouts, {"omitted": "wrong"}, {"key": "ab"}, {"key": "row:2"}, {"header": 2}, {"order": "a,B"}]
+    for _ in range(30):
+        width, few = rng.randint(1, 7), rng.sample(cells, rng.randint(1, 8))
+        rows = [rng.choices(cells, k=width), *(rng.choices(few, k=width) for _ in range(rng.randint(0, 14)))]
+        with contextlib.suppress(InputError):
+            reading = look(as_text(rows, rng.choice(", \t")), **rng.choice(options))
+            assert (reading.responses is None) != (reading.question is None)
+            assert len(reading.plan.columns) == reading.sheet.n_columns

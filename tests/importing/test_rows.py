@@ -96,3 +96,9 @@ def test_the_user_overrules_the_rows():
     assert look(rows, keep_rows="22", skip_rows="2:3").responses.ids == [*numbered(20, "S")[2:], "Total"]
     assert look(grid(RIGHT)[1:], header=1).responses.n_persons == 19
     assert look(grid(scores(20, top=5) + 1, [1, 2, 3, 4, 5, 6]), header=0).responses.n_persons == 21
+
+
+@pytest.mark.parametrize("names", [[104, 17, 33, 250, 12, 91], list("ABCDEF")])
+def test_item_codes_and_letters_as_names(names):
+    assert matrix(look(grid(RIGHT, names))) == RIGHT.tolist()
+    assert matrix(look(grid(worded(RIGHT, ["B", "A"]), names), key="AAAAAA")) == RIGHT.tolist()

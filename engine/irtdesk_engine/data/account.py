@@ -11,7 +11,7 @@ from irtdesk_engine.data.files.text import SEPARATORS
 from irtdesk_engine.data.long_form import Levels
 from irtdesk_engine.data.plan import CHOSEN, Decision, Plan
 from irtdesk_engine.data.rules import names
-from irtdesk_engine.data.rules.columns import NAMED_UNLIKE, NO_KEY, UNKNOWN_ORDER
+from irtdesk_engine.data.rules.columns import NAMED_UNLIKE, NO_KEY, OFF_SCALE, UNKNOWN_ORDER
 from irtdesk_engine.data.rules.scoring import KEYED, Scored
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.data.table import Field, Table
@@ -47,6 +47,7 @@ _COLUMN_ROLES = {
 _SET_ASIDE = {
     UNKNOWN_ORDER: ("unordered_text", "Give the order of the answers to use them as items."),
     NO_KEY: ("unscored_options", "Give a key to use them as items."),
+    OFF_SCALE: ("possible_item", "If it is part of the test, make it an item."),
     NAMED_UNLIKE: ("possible_item", "If it is part of the test, make it an item."),
 }
 
@@ -99,7 +100,6 @@ def about_columns(table: Table, plan: Plan) -> Iterator[Note]:
         yield Decision("layout", f"{said.get(plan.layout, 'Each row is one person')}.")
         if items := tuple(plan.columns[index].name for index in plan.having("item")):
             yield Decision("items", f"{counted(len(items), 'item')}: {listing(items)}.", items)
-        yield from _shifted_rows(table, plan)
         yield from _items_in_rows(table, plan)
     groups = defaultdict(list)
     for index, (column, field) in enumerate(zip(plan.columns, table.fields, strict=True)):
@@ -120,7 +120,7 @@ def _set_aside(table: Table, plan: Plan, members: list[int], reason: str) -> Ite
     code, advice = _SET_ASIDE[reason]
     series = {names.stem(table.names[index]) for index in plan.having("item")} - {None}
     in_series = [index for index in members if names.stem(table.names[index]) in series]
-    doubtful = members if reason == NAMED_UNLIKE or len(members) > 2 else in_series
+    doubtful = members if code == "possible_item" or len(members) > 2 else in_series
     if doubtful and not plan.overrides.items:
         columns = tuple(table.names[index] for index in doubtful)
         remedy = Remedy("also_items", "Use as items", columns)
@@ -135,15 +135,6 @@ def _unusable_rows(table: Table, plan: Plan) -> Iterator[Finding]:
             row = int(table.rows[blank[0]])
             message = f"{counted(blank.size, 'row')} left out for naming no {what}, the first being row {row + 1}."
             yield Finding("incomplete_row", "warning", message, cell=(row, index))
-
-
-def _shifted_rows(table: Table, plan: Plan) -> Iterator[Finding]:
-    last = table.fields[-1]
-    if not last.is_named and 0 < last.n_filled < 0.2 * table.rows.size:
-        rows = table.rows[last.column.filled].tolist()
-        message = f"More cells than there are columns in {'row' if len(rows) == 1 else 'rows'} "
-        message += f"{listing([str(row + 1) for row in rows[:100]])}. Check that no answer has slipped sideways."
-        yield Finding("ragged_row", "warning", message, cell=(rows[0], len(plan.columns) - 1))
 
 
 def _items_in_rows(table: Table, plan: Plan) -> Iterator[Finding]:

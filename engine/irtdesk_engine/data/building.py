@@ -178,7 +178,10 @@ def _about_people(table: Table, plan: Plan, rows: Ints | slice) -> dict[str, Any
         about["person_ids"] = [str(row) for row in (sheet_rows - sheet_rows[0] + 1).tolist()]
     about["group"] = next((table.names[index] for index in plan.having("group")), None)
     if plan.overrides.weight:
-        about["weights"] = as_weights(of_people(positions([plan.overrides.weight], table.names)[0]), sheet_rows)
+        weights = of_people(positions([plan.overrides.weight], table.names)[0])
+        about |= {"weight": weights.name, "weights": as_weights(weights, sheet_rows)}
+    if plan.overrides.cluster:
+        about["cluster"] = table.names[positions([plan.overrides.cluster], table.names)[0]]
     return about
 
 

@@ -13,7 +13,7 @@ _NUMBER_FORMS = tuple(
     for form in (
         rf"'?({_NUMBER}) ?%?",
         rf"({_NUMBER}) / {_NUMBER}",  # marks out of a maximum: 1.00 / 2
-        r"\(?([+-]?\d{1,2}) ?[-–=:.)(] ?[^\W\d]{2}\D*",  # 5 - Strongly agree
+        r"\(?([+-]?\d{1,2}) ?[-–=:.)( ] ?[^\W\d]{2}\D*",  # 5 - Strongly agree
         r"[^\W\d]{2}\D* \(([+-]?\d{1,2})\)",  # Strongly agree (5)
     )
 )

@@ -6,17 +6,17 @@ from typing import Any
 
 from irtdesk_engine.data import account
 from irtdesk_engine.data.building import build
-from irtdesk_engine.data.cells import Value
+from irtdesk_engine.data.cells import Value, says_no_answer, value_of
 from irtdesk_engine.data.files.source import Source
 from irtdesk_engine.data.long_form import Levels, item_fields
-from irtdesk_engine.data.overrides import Overrides, positions
+from irtdesk_engine.data.overrides import Overrides, positions, row_numbers
 from irtdesk_engine.data.plan import ColumnPlan, Decision, Plan, Question
 from irtdesk_engine.data.recoding import recoded
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.roles import kinds_given, long_columns, long_roles, wide_roles
-from irtdesk_engine.data.rules.headings import table_of
+from irtdesk_engine.data.rules.headings import check_alignment, table_of
 from irtdesk_engine.data.rules.keys import Key, find_key, fits
-from irtdesk_engine.data.rules.kinds import VARIED
+from irtdesk_engine.data.rules.kinds import TEXT, VARIED
 from irtdesk_engine.data.rules.names import scales_in
 from irtdesk_engine.data.rules.rows import guess_rows
 from irtdesk_engine.data.rules.scoring import Scored, score_items
@@ -77,7 +77,11 @@ class Examination:
             self._reading = replace(self._reading, question=Question("", str(error)))
         findings = most_serious_first(note for note in self._notes if isinstance(note, Finding))
         decisions = tuple(note for note in self._notes if isinstance(note, Decision))
-        responses = self._reading.responses and replace(self._reading.responses, findings=findings)
+        typed = (value for decision in decisions if decision.topic == "missing" for value in decision.values)
+        codes = tuple(dict.fromkeys(value for value in typed if not says_no_answer(value_of(value))))
+        responses = self._reading.responses and replace(
+            self._reading.responses, findings=findings, missing_codes=codes, omitted=self._plan.omitted
+        )
         return replace(self._reading, decisions=decisions, findings=findings, responses=responses)
 
     @property
@@ -94,13 +98,15 @@ class Examination:
             raise Question("sheet", "The sheet is empty.")
         table = self._rows(sheet.transposed() if overrides.layout == "items-in-rows" else sheet, overrides)
         items = self._columns(table)
-        if overrides.layout == "strings" or (overrides.layout is None and self._may_hold_strings(table, items)):
-            header = self._plan.header
-            if split := split_strings(sheet, table, header):
-                self._decide(layout="strings")
-                table = self._rows(split, replace(overrides, header=0 if header is None else header + 1))
-                items = self._columns(table)
+        may_split = overrides.layout == "strings" or (not overrides.layout and self._may_hold_strings(table, items))
+        if may_split and (found := split_strings(sheet, table, self._plan.header)):
+            split, header = found
+            self._decide(layout="strings")
+            table = self._rows(split, replace(overrides, header=0 if header is None else header + 1))
+            items = self._columns(table)
         self._notes += account.about_rows(self._plan)
+        if sheet.separator and self._plan.header is not None:
+            check_alignment(table, row_numbers(overrides.keep_rows, sheet.n_rows))
         if isinstance(items, InputError):
             raise items
         self._notes += account.about_columns(table, self._plan)
@@ -113,7 +119,7 @@ class Examination:
         self._reading = replace(self._reading, responses=built.responses, unanswered=built.unanswered)
 
     def _may_hold_strings(self, table: Table, items: _Items | InputError) -> bool:
-        found = 0 if isinstance(items, InputError) else len(items.offered)
+        found = 0 if isinstance(items, InputError) else sum(kind != TEXT for kind in items.kinds)
         has_long_numbers = any(max(field.numbers, default=0) > 100 for field in table.fields[:6] if found < 4)
         return self._plan.layout == "wide" and (found < 2 or (has_long_numbers and self._plan.header is None))
 

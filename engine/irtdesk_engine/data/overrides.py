@@ -41,6 +41,7 @@ class Overrides:
     rater: str | None = _option("COLUMN", "who gave each grade")
     group: str | None = _option("COLUMN", "the column of groups")
     weight: str | None = _option("COLUMN", "sampling weights, which are scaled to mean 1")
+    cluster: str | None = _option("COLUMN", "the units, such as schools, in which people were sampled")
     key: str | None = _option("FILE-OR-LETTERS", "the right options: a file, BCA, B,A/C,D, row:N, sheet:NAME or none")
     missing: tuple[str, ...] = _option("CODES", "values that mean no answer, besides those found", ())
     not_missing: tuple[str, ...] = _option(
@@ -82,7 +83,7 @@ class Overrides:
         """With these columns as "item", "background" or "ignored", or one as "id", "count", "rater" and so on."""
         names = tuple(columns)
         lists = {"item": "items" if self.items else "also_items", "background": "background", "ignored": "ignore"}
-        changes: dict[str, Any] = {one: None for one in SINGLE_ROLES if getattr(self, one) in names}
+        changes: dict[str, Any] = {one: None for one in (*SINGLE_ROLES, "cluster") if getattr(self, one) in names}
         for many in ("also_items", "background", "ignore"):
             changes[many] = tuple(name for name in getattr(self, many) if name not in names)
         if role in lists:

@@ -87,6 +87,7 @@ def wide_roles(table: Table, kinds: Sequence[str], in_key: Collection[str], keye
 
 def _chosen(table: Table, overrides: Overrides) -> dict[int, ColumnPlan]:
     wanted: list[tuple[Sequence[str], Role]] = [(overrides.background, "background"), (overrides.ignore, "ignored")]
+    wanted += [([overrides.cluster or ""], "background")]
     wanted += [([name], role) for role in SINGLE_ROLES if (name := getattr(overrides, role))]
     return {
         index: ColumnPlan(table.names[index], role, CHOSEN)

@@ -17,6 +17,7 @@ from irtdesk_engine.progress import Progress
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "fixed": ""}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_QUOTED_LINE = re.compile(r'"[^",;]*[,;][^"]*"')
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 300
 
@@ -30,6 +31,10 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
         raise InputError("The file is empty.")
     if re.match(r'\s*(<(!doctype|html|\?xml|table)|\[\s*[\[{]|\{\s*"|\{\\rtf)', sample, re.IGNORECASE):
         raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")
+    if all(_QUOTED_LINE.fullmatch(line) for line in sample.split("\n") if line):
+        # A spreadsheet that opened the file in one column saves each line in quotes.
+        data = data.replace(b'"', b"")
+        sample = _sample(data)
     separator = separator or guess_separator(sample)
     character = SEPARATORS.get(separator, separator)
     if len(character.encode()) > 1 or character in ('"', "\n"):
@@ -40,6 +45,8 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     if _header_lacks_row_names(rows):
         data = f'""{character}'.encode() + data.lstrip(b"\n")
     columns = separated_columns(data, character, rows, progress)
+    if b'"' in data:
+        _check_quotes(columns, character)
     findings = _cut_short(data, character, rows, columns[0].codes.size - 1) if columns else ()
     return Sheet(columns, separator=separator, encoding=encoding, findings=findings)
 
@@ -53,8 +60,10 @@ def guess_separator(sample: str) -> str:
         return best
     lines = [line for line in sample.split("\n") if line.strip()]
     widths = {len(row) for row in _split(sample, " ")}
+    if len(widths) < 2:
+        return "space"
     aligned = len(_fixed_fields(_characters(lines))) >= max(widths) - 1 or _has_unbroken_runs(lines)
-    return "fixed" if len(widths) > 1 and aligned and _same_length(lines) else "space"
+    return "fixed" if aligned and _same_length(lines) else "space"
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -104,6 +113,17 @@ def _header_lacks_row_names(rows: list[list[str]]) -> bool:
         and any(row[-1] for row in body)
         and len({row[0] for row in body}) == len(body)
     )
+
+
+def _check_quotes(columns: tuple[Column, ...], separator: str) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    for column in columns if len(columns) > 2 and separator != " " else ():
+        for code, cell in enumerate(column.values.tolist()):
+            if "\n" in cell:
+                pieces = cell.replace("\n", separator).split(separator)
+                if len(pieces) >= len(columns) and sum(len(piece) <= 2 for piece in pieces) > len(pieces) / 2:
+                    row = int((column.codes == code).argmax()) + 1
+                    raise InputError(f"A stray quotation mark in row {row} joins it to the rows below.")
 
 
 def _cut_short(data: bytes, separator: str, rows: list[list[str]], last_row: int) -> tuple[Finding, ...]:

@@ -45,9 +45,11 @@ def beyond_a_gap(tally: Numbers, evidence: int = _EVIDENCE) -> set[float]:
     low, high = values.index(min(bulk)), values.index(max(bulk))
     step = max(1.0, median(later - earlier for earlier, later in pairwise(values[low : high + 1])))
     beyond: set[float] = set()
-    for outwards in (values[high:], values[low::-1]):
+    # A low mark is never a code or a slip, unless it is negative.
+    for outwards in (values[high:], [values[low], *(value for value in values[:low][::-1] if value < 0)]):
         for place, (edge, value) in enumerate(pairwise(outwards), 1):
-            if (abs(value - edge) / step - 1) * tally[edge] >= evidence:
+            is_all_but_unused = value in (7, 8) and 10 * tally[value] < min(tally[edge], tally[value + 1])
+            if is_all_but_unused or (abs(value - edge) / step - 1) * tally[edge] >= evidence:
                 beyond.update(outwards[place:])
                 break
     return beyond
@@ -89,7 +91,9 @@ class _Peers:
 def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
     rare = max(1, 0.02 * tally.total())
     beyond = peers.beyond & tally.keys()
-    unexplained = [value for value in beyond if not is_usual_code(value)]
+    unexplained = [
+        value for value in beyond if not is_usual_code(value) or (0 < value < 10 and peers.spread[value] == 1)
+    ]
     has_own_scale = sum(tally[value] for value in unexplained) > max(2, 0.1 * tally.total()) or beyond == set(tally)
     if has_own_scale:
         beyond = beyond_a_gap(tally, 4 * _EVIDENCE) | {
@@ -101,7 +105,10 @@ def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
     if _minus_one_is_a_code(peers):
         codes |= {-1.0} & tally.keys()
     is_all_or_nothing = len(tally) == 2 and 0 in tally and max(tally) <= 10 and maximum is None
-    slips = set() if is_all_or_nothing else {value for value in beyond if tally[value] <= rare}
+    # Just past the top, a mark is a slip only if many answers say where the top is.
+    top = max(peers.pool.keys() - peers.beyond)
+    doubted = {value for value in beyond if maximum is not None or not 0 < value <= 2 * top or peers.pool[top] >= 20}
+    slips = set() if is_all_or_nothing else {value for value in doubted if tally[value] <= rare}
     if maximum is None:
         slips |= {value for value in tally if tally[value] <= rare and _is_lone(value, tally, peers)}
     return NotScores(frozenset(codes), frozenset(slips - codes))

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from statistics import median_high, median_low
 
 import numpy as np
@@ -19,6 +20,7 @@ from irtdesk_engine.data.table import Field
 UNKNOWN_ORDER = "its answers are text whose order is not known"
 NO_KEY = "its answers are letters, and there is no key"
 NAMED_UNLIKE = "its values would suit an item, but it is not named like the items"
+OFF_SCALE = "it stands at the edge of the items, on another scale than theirs"
 
 _NAMED_ROLES: dict[str, tuple[Role, str]] = {
     "weight": ("weight", "its name says it is a weight"),
@@ -157,7 +159,8 @@ def _is_measurement(column: Candidate) -> bool:
     numbers = column.field.numbers
     uneven = [value for value in numbers if abs(12 * value - round(12 * value)) > 0.05]
     is_spread = len(uneven) >= 5 and sum(numbers[value] for value in uneven) > 0.5 * numbers.total()
-    has_zeros = any(re.match(r"0\d\d", text) for text in column.field.column.values[column.field.used])
+    cells = column.field.column.cells(slice(50))
+    has_zeros = sum(bool(re.match(r"0\d\d", cell)) for cell in cells) > 0.2 * len(cells)
     return (is_spread and column.span[1] > 1) or column.span[0] > 100 or has_zeros
 
 
@@ -271,11 +274,17 @@ def named_unlike_the_items(columns: list[Candidate]) -> Verdicts:
         return
     bulk = Bulk(numbered)
     others = [column for column in columns if not column.is_numbered]
-    if len(others) > len(numbered) and len(others) > 4 and not 0 < sum(map(bulk.is_like, others)) <= 4:
+    alike = sum(map(bulk.is_like, others))
+    if alike >= max(4, 0.8 * len(numbered)) or (not alike and len(others) > max(4, 2 * len(numbered))):
         return
-    for column in others:
-        if not bulk.is_like(column):
+    series = Counter(names.stem(column.field.name) for column in numbered)
+    for column in columns:
+        if not column.is_numbered and not bulk.is_like(column):
             yield column.index, "background", "neither its name nor its values are like the items'"
+        elif column.is_numbered:
+            is_alone = series[names.stem(column.field.name)] == 1 < max(series.values()) and not column.field.maximum
+            if is_alone and column.kind == NUMBERS and not bulk.is_like(column) and not _may_be_marks(column, bulk):
+                yield column.index, "background", OFF_SCALE
         elif not numbered[0].index < column.index < numbered[-1].index and not _reads_like_an_item(column):
             yield column.index, "background", NAMED_UNLIKE
 
@@ -294,25 +303,29 @@ def off_the_scale(columns: list[Candidate]) -> Verdicts:
         bulk = Bulk(run)
         if len(run) < 4 or sum(map(bulk.is_like, run)) < 0.6 * len(run):
             continue
-        for end in (run, run[::-1]):
-            for column in end:
-                if not _is_off(column, bulk):
-                    break
-                low, high = column.span
-                reason = f"it runs from {low:g} to {high:g}, and the items from {bulk.low:g} to {bulk.high:g}"
-                yield column.index, "background", reason
+        off = {column for end in (run, run[::-1]) for column in takewhile(partial(_is_off, bulk=bulk), end)}
+        for column in run:
+            if column.span[0] > bulk.high + 9 and not _may_be_marks(column, bulk):
+                yield column.index, "background", "its values are far above the items'"
+            elif column in off:
+                yield column.index, "background", OFF_SCALE
 
 
 def _is_off(column: Candidate, bulk: Bulk) -> bool:
-    low, high = column.span
+    (low, high), is_large = column.span, column.field.n_filled >= 20
     if bulk.is_like(column) or column.field.maximum is not None or (low == high and bulk.low <= low <= bulk.high):
         return False
-    if low > bulk.high + 4 or ((low, high) == (1, 2) and (bulk.low, bulk.high) == (0, 1)):
-        return True
-    if column.is_numbered:
-        return False
-    is_other_maximum = low == bulk.low == 0 and high <= max(10, 2 * bulk.high)
-    is_narrower = (
-        bulk.low <= low and high <= bulk.high and (len(column.field.numbers) > 2 or column.field.n_filled < 20)
-    )
-    return not is_other_maximum and not is_narrower
+    if (low, high) == (1, 2) and (bulk.low, bulk.high) == (0, 1):
+        return is_large or not column.is_numbered
+    if (low, high) == (1, 2) and bulk.high > 3:
+        return is_large
+    is_narrower = bulk.low <= low and high <= bulk.high and (len(column.field.numbers) > 2 or not is_large)
+    is_apart = not column.is_numbered or low > bulk.high + 4
+    return is_apart and not is_narrower and not _may_be_marks(column, bulk)
+
+
+def _may_be_marks(column: Candidate, bulk: Bulk) -> bool:
+    """Marks out of another total start near 0, or in a small class, not far above it."""
+    low, high = column.span
+    nearness = 2 if column.field.n_filled < 30 else 3 if high > 7 else 100
+    return bulk.low <= max(1, bulk.high / 3) and 0 <= low <= high / nearness and high <= max(20, 2 * bulk.high)

@@ -1,13 +1,14 @@
 """The name and description of each column, from the header rows."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from irtdesk_engine.data.cells import value_of
-from irtdesk_engine.data.plan import RowPlan
+from irtdesk_engine.data.plan import Question, RowPlan
 from irtdesk_engine.data.rules.names import stated_maximum
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.data.table import Field, Table, data_rows, unique_names
+from irtdesk_engine.findings import listing
 
 
 def table_of(sheet: Sheet, header: int | None, others: Sequence[RowPlan]) -> Table:
@@ -35,3 +36,19 @@ def _typed_names(headings: list[list[str]]) -> list[str]:
         is_filler = not cells[0].strip() or str(value_of(cells[0])).endswith("response")
         names.append(next(own, cells[0]) if is_filler else cells[0])
     return names
+
+
+def check_alignment(table: Table, vouched_for: Collection[int]) -> None:
+    """An answer beyond the last name means that its row has slipped, as when a name holds the separator."""
+    named = max((index for index, field in enumerate(table.fields) if field.is_named), default=len(table.fields))
+    for extra in table.fields[named + 1 : named + 2]:
+        is_overflow = extra.answers and extra.answers.keys() <= table.fields[named].answers.keys()
+        rows = [row for row in table.rows[extra.column.filled].tolist() if row not in vouched_for]
+        if is_overflow and 0 < len(rows) < 0.7 * table.rows.size:
+            numbers = tuple(str(row + 1) for row in rows)
+            raise Question(
+                "skip_rows",
+                f"There are more cells than column names in {'row' if len(rows) == 1 else 'rows'} {listing(numbers)}, "
+                "so answers may have slipped sideways. Correct the file, or use --skip-rows or --keep-rows.",
+                values=numbers,
+            )

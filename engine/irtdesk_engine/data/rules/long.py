@@ -10,6 +10,7 @@ from irtdesk_engine.arrays import Ints
 from irtdesk_engine.data.plan import ColumnPlan, Role
 from irtdesk_engine.data.rules import names
 from irtdesk_engine.data.rules.kinds import DATES, EMPTY, LETTERS, NUMBERS, TEXT, VARIED
+from irtdesk_engine.data.rules.totals import totals_among
 from irtdesk_engine.data.table import Field
 
 Triple = tuple[int, int, int]
@@ -39,7 +40,21 @@ def by_names(fields: Sequence[Field], kinds: Sequence[str]) -> Triple | None:
         i for i in responses if kinds[i] != VARIED and not constant_within(fields[i], fields[person].column.codes)
     ]
     response = min(varying or responses, key=lambda index: kinds[index] in (TEXT, LETTERS))
-    return person, item, response
+    return None if _has_item_columns(fields, kinds, (person, item, response)) else (person, item, response)
+
+
+def _has_item_columns(fields: Sequence[Field], kinds: Sequence[str], triple: Triple) -> bool:
+    """A wide file may have columns called "task" and "score" too, but its answers are in yet others."""
+    others = [
+        field
+        for index, field in enumerate(fields[:300])
+        if index not in triple and kinds[index] not in (EMPTY, DATES, VARIED, TEXT)
+        if not any(constant_within(field, fields[at].column.codes) for at in triple[:2])
+    ]
+    if any(len(series) > 2 for series in names.families([field.name for field in others]).values()):
+        return True
+    numeric = [field for field in (*others, fields[triple[2]]) if field.numbers]
+    return kinds[triple[2]] == NUMBERS and len(numeric) - 1 in totals_among(numeric)
 
 
 def by_shape(fields: Sequence[Field], kinds: Sequence[str], insist: bool = False) -> Triple | None:
@@ -50,7 +65,8 @@ def by_shape(fields: Sequence[Field], kinds: Sequence[str], insist: bool = False
     ]
     answers = [index for index in answers if not names.says(fields[index].name, "background")]
     is_wide = any(names.is_only(field.name, "count") for field in fields)
-    is_wide = is_wide or bool(names.families([field.name for field in fields if field.is_named]))
+    marks = [fields[index].name for index in answers if fields[index].is_named and kinds[index] != TEXT]
+    is_wide = is_wide or bool(names.families(marks))
     if (is_wide or len(recurring) > 4 or len(answers) > 4) and not insist:
         return None
     found = []

@@ -72,7 +72,9 @@ class _Sample:
         return tuple(value_of(column.values[column.codes[row]]) for column in self._columns)
 
     def _is_common(self, value: Value) -> bool:
-        return self._rows_with[value] >= 3 or bool(ranks(value)) or (isinstance(value, str) and len(value) == 1)
+        if isinstance(value, str) and len(value) == 1:
+            return self._rows_with[value] > 1 or self.filled.size < 6
+        return self._rows_with[value] >= 3 or bool(ranks(value))
 
     def look(self, row: int) -> _Look:
         usual = odd_texts = 0
@@ -106,7 +108,7 @@ def guess_rows(sheet: Sheet, overrides: Overrides) -> tuple[int | None, tuple[Ro
     """The row of names, and every row that is not data."""
     if sheet.has_names:
         header: int | None = 0
-        found = {0: RowPlan(0, "header", "the file names its variables")}
+        found: dict[int, RowPlan] = {}
     else:
         sample = _Sample(sheet)
         header = _header(sample) if overrides.header is None else _chosen_header(sheet, overrides.header)
@@ -116,8 +118,11 @@ def guess_rows(sheet: Sheet, overrides: Overrides) -> tuple[int | None, tuple[Ro
     if overrides.key and overrides.key.startswith("row:"):
         found |= {row: RowPlan(row, "key", CHOSEN) for row in row_numbers([overrides.key[4:]], sheet.n_rows)}
     for row in row_numbers(overrides.keep_rows, sheet.n_rows):
-        if row != header:
-            found.pop(row, None)
+        found.pop(row, None)
+    if header is not None and (overrides.header or sheet.has_names):
+        found[header] = RowPlan(header, "header", "it holds the column names")
+    elif header not in found or found[header].role != "header":
+        header = None
     return header, tuple(found[row] for row in sorted(found))
 
 
@@ -143,8 +148,12 @@ def _header(sample: _Sample) -> int | None:
 
 
 def _numbers_the_columns(values: tuple[Value, ...], look: _Look) -> bool:
-    """Whether the names are question numbers: 1, 2, 3…"""
+    """Whether the names are question numbers or letters: 1, 2, 3… or A, B, C…"""
+    if ",a,b,c,d,e,f," in f",{','.join(map(str, values))},":
+        return True
     numbers = [value for value in values if isinstance(value, float)]
+    if len(set(numbers)) == len(numbers) and look.odd_numbers >= max(3, 0.6 * len(numbers)):
+        return True
     if len(numbers) < 3 or any(later <= earlier for earlier, later in pairwise(numbers)):
         return False
     titled = any(names.says(str(label), kind) for label in look.labels for kind in ("name", "person", "id"))
@@ -161,6 +170,8 @@ def _top(sample: _Sample, header: int | None) -> list[RowPlan]:
         look = sample.look(row)
         if row == header:
             plans.append(RowPlan(row, "header", "it holds the column names"))
+        elif set(sample.values(row)) - {""} == {"---"}:
+            plans.append(RowPlan(row, "header", "it rules off the column names"))
         elif labelled := _labelled(sample, row, look):
             plans.append(labelled)
         elif header is not None and row < header:

@@ -129,6 +129,10 @@ def _score_numbers(items: list[Scored], kept: set[Value]) -> None:
         numbers = {value: value if isinstance(value, float) else ends.get(value) for value in item.answers}
         left = item.codes | item.slips
         item.scores = {v: places[n] for v, n in numbers.items() if n is not None and n in places and v not in left}
+    pool = _pool(items)
+    unplaced = [value for value in pool if isinstance(value, str) and len(value) > 2 and value not in ends]
+    if sum(pool[value] for value in unplaced) > max(0.1 * pool.total(), 4):
+        _ask_about([], items)
     _sort_leftovers(items)
 
 
@@ -137,7 +141,7 @@ def _words_among_numbers(items: list[Scored], tallies: list[Numbers]) -> dict[Va
     words = [value for value in _pool(items) if ranks(value) and len(str(value)) > 1]
     numbers = sorted({value for tally in tallies for value in tally})
     scales = [scale for scale in ranks(words[0]) if all(scale in ranks(word) for word in words)] if words else []
-    if not scales or not numbers:
+    if not scales or not numbers or numbers[-1] - numbers[0] > _MOST:
         return {}
     words.sort(key=lambda word: ranks(word)[scales[0]])
     if set(numbers) <= {0, 1} and scales[0] in ("yes and no", "true and false", "right and wrong"):

@@ -12,14 +12,16 @@ from irtdesk_engine.data.table import Table
 _ANSWERS = re.compile(r"[0-9 .*?_xX-]+|[a-hA-H089 .*?_xXmMoO-]+|[tTfFyYnN .*?_-]+")
 
 
-def split_strings(sheet: Sheet, table: Table, header: int | None) -> Sheet | None:
-    """The sheet with its strings split, or None if it has none."""
+def split_strings(sheet: Sheet, table: Table, header: int | None) -> tuple[Sheet, int | None] | None:
+    """The sheet with its strings split and its row of names, or None if it has no strings."""
     found = {index: cells for index, field in enumerate(table.fields) if (cells := _strings(field.column))}
     if not found:
         return None
     # An ID of fixed length looks much the same, but is shorter and runs through more characters.
     main = max(found, key=lambda index: (max(map(len, found[index])), index))
     alphabet = set("".join(found[main])) | {" "}
+    if header is not None and len(name := sheet.cell(header, main)) > 2 and set(name) <= alphabet:
+        header = None
     columns: list[Column] = []
     number = 0
     for index, column in enumerate(sheet.columns):
@@ -38,7 +40,7 @@ def split_strings(sheet: Sheet, table: Table, header: int | None) -> Sheet | Non
             values, codes = np.unique(characters[:, place], return_inverse=True)
             number += 1
             columns.append(_named(Column(codes[column.codes], values.astype(object)), f"Item {number}", header))
-    return replace(sheet, columns=tuple(columns), findings=())
+    return replace(sheet, columns=tuple(columns), findings=()), header
 
 
 def _named(column: Column, name: str, header: int | None) -> Column:

@@ -11,10 +11,18 @@ _LADDERS = {
     "yes and no": "no,n,nein,non,nee,nej,nie,não,нет < maybe,perhaps,possibly,not sure,unsure,sometimes,somewhat,partly"
     " < yes,y,ja,oui,sí,si,sì,sim,tak,да",
     "true and false": "false,f,falsch,faux,falso,onwaar < true,t,wahr,vrai,verdadero,vero,verdadeiro,waar",
-    "right and wrong": "wrong,incorrect,w,falsch,faux,incorrecto,✗,✘,❌,×,x < partial,partly correct,partially correct,"
-    "partial credit,half < right,correct,r,richtig,juste,correcto,✓,✔,✅,√",
+    "right and wrong": "wrong,incorrect,w,i,falsch,faux,incorrecto,✗,✘,❌,×,x"
+    " < partial,partly correct,partially correct,"
+    "partial credit,half < right,correct,r,c,richtig,juste,correcto,✓,✔,✅,√",
     "success and failure": "fail,failed,failure,unsuccessful,miss,missed,loss,lost,not met,not achieved < draw,"
     "partly met,partially met < pass,passed,success,successful,hit,made,win,won,met,achieved < merit < distinction",
+    "plus and minus": "- < +",
+    "ticking": "unchecked,not selected < checked,selected",
+    "agreement in initials": "sd < d < n,u < a < sa",
+    "resemblance": "not like me at all,not at all like me < not like me < not much like me < a little like me"
+    " < somewhat like me < mostly like me,like me < very much like me",
+    "frequency of truth": "never true < almost never true,very rarely true < rarely true,seldom true < sometimes true"
+    " < often true,frequently true < usually true,very often true < almost always true < always true",
     "frequency": "never,none of the time,at no time,not at all < almost never,hardly ever < very rarely,very seldom"
     " < rarely,seldom,a little of the time,infrequently < once in a while,several days < occasionally"
     " < sometimes,some of the time < about half the time,half the time < fairly often,a good bit of the time,"
