@@ -51,13 +51,34 @@ class Groups:
         return cls(large, position[codes], sizes[kept], small)
 
 
+def clusters_of(background: pd.DataFrame | None, column: str, answering: Bools, groups: Groups | None) -> Ints:
+    """Each person's cluster, numbered from 0 among those who answered. Someone with a blank is a cluster of one."""
+    codes, names = levels(background, column)
+    if names[-1] == NO_GROUP:
+        blank = codes == len(names) - 1
+        codes[blank] += np.arange(blank.sum())
+    clusters = np.zeros(codes.size, np.int64)
+    clusters[answering] = pd.factorize(codes[answering])[0]
+    if not clusters.any():
+        raise InputError(f"Everyone has the same {column}, so it cannot be the cluster column.")
+    if groups is not None:
+        spread = pd.Series(clusters[answering]).groupby(groups.of_person[answering]).nunique()
+        if lone := [name for g, name in enumerate(groups.names) if spread[g] < 2 and name not in (NO_GROUP, POOLED)]:
+            raise InputError(
+                f"Everyone in {'group' if len(lone) == 1 else 'each of the groups'} {listing(lone)} has the same "
+                f"{column}, so there is no telling a group's effect from its cluster's. "
+                "Choose another cluster column, or none."
+            )
+    return clusters
+
+
 def levels(background: pd.DataFrame | None, column: str) -> tuple[Ints, list[str]]:
     """Each person's position among a column's values, and those values: numbers by size, then text, then blank."""
     if background is None or column not in background:
         others = "" if background is None or background.empty else f" There are {listing(list(background.columns))}."
         raise InputError(f"There is no background column called {column}.{others}")
     codes, values = pd.factorize(background[column], use_na_sentinel=False)
-    typed = ["" if pd.isna(value) else f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
+    typed = ["" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value) for value in values]
     # "Female", "female" and "female " are one group, named as it was first typed.
     spelling = {text.strip().casefold(): text.strip() or NO_GROUP for text in reversed(typed)}
     keys = sorted(spelling, key=_sorting)

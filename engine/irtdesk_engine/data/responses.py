@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
-from irtdesk_engine.data.groups import Groups
+from irtdesk_engine.data.groups import Groups, clusters_of
 from irtdesk_engine.data.tally import COUNT_BITS, list_answers, split_evenly, tally
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, listing
@@ -59,6 +59,12 @@ class Responses:
     """The background column of the units, such as schools, in which people were sampled."""
     findings: tuple[Finding, ...] = ()
     """What was odd in the file."""
+    weight: str | None = None
+    """The background column that `weights` came from."""
+    missing_codes: tuple[str, ...] = ()
+    """What was read as no answer, other than blanks and the usual words for one."""
+    omitted: str = "missing"
+    """How no answer counted: "missing" or "wrong"."""
 
     def __post_init__(self) -> None:
         check_limit("people", self.n_persons)
@@ -135,7 +141,21 @@ class Responses:
 
     @cached_property
     def groups(self) -> Groups | None:
-        return None if self.group is None else Groups.of(self.background, self.group, self.answered > 0)
+        return None if self.group is None else Groups.of(self.background, self.group, self._counted)
+
+    def in_groups(self, groups: Groups) -> Self:
+        """These responses, just made from others, with the groups that those had."""
+        vars(self)["groups"] = groups
+        return self
+
+    @cached_property
+    def clusters(self) -> Ints | None:
+        """Each person's cluster, numbered from 0."""
+        return None if self.cluster is None else clusters_of(self.background, self.cluster, self._counted, self.groups)
+
+    @property
+    def _counted(self) -> Bools:
+        return (self.answered if self.weights is None else self.answered * self.weights) > 0
 
     @cached_property
     def person_runs(self) -> list[slice]:
