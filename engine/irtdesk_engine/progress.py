@@ -27,6 +27,20 @@ class Progress:
         if self._listener is not None:
             self._listener(message, done)
 
+    def within(self, message: str, done: float) -> "Progress":
+        """For one step of a longer job: it stops when this does, and its own reports are not passed on."""
+        self.report(message, done)
+        return _Step(self)
+
+
+class _Step(Progress):
+    def __init__(self, whole: Progress) -> None:
+        super().__init__()
+        self._whole = whole
+
+    def check(self) -> None:
+        self._whole.check()
+
 
 SILENT = Progress()
 """The default: nobody listens and nobody cancels."""

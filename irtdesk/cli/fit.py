@@ -4,12 +4,14 @@ import argparse
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import bayes
+from irtdesk.cli import bayes, diagnostics, dropout, reporting
 from irtdesk.cli.data_options import add_data_options, read_responses
-from irtdesk.cli.output import findings_json, print_findings, print_json, print_table, terminal_progress
+from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
+from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
-from irtdesk_engine.findings import counted, most_serious_first
+from irtdesk_engine.findings import counted
 from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.review.gathering import review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,25 +29,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_argument("--scores", type=str.lower, choices=list(irt.SCORE_METHODS), help="add each person's score")
     options.add_argument("--json", action="store_true", help="print one JSON object")
+    diagnostics.add_arguments(parser)
     bayes.add_arguments(parser)
+    reporting.add_arguments(parser)
+    dropout.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    shown_as = reporting.reporting_of(arguments)
     with terminal_progress() as progress:
-        responses = read_responses(arguments, progress)
+        responses = diagnostics.with_edits(arguments, read_responses(arguments, progress))
+    dropped = dropout.items_to_drop(arguments, responses)
     method = bayes.fit_keywords(arguments, responses)
     with terminal_progress() as progress:
         result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress, **method)
-        findings = most_serious_first([*result.findings, *result.uncertainty(progress).findings])
-        scores = result.scores(arguments.scores, progress) if arguments.scores else None
-        summary = _summary(result, progress)
+        findings = review(result, progress, residuals=arguments.diagnostics)
+        metric = Metric.of(result, shown_as)
+        items = metric.items(result, progress)
+        scores = reporting.shown_scores(result, metric, arguments.scores, progress) if arguments.scores else None
+        sections = [
+            *reporting.sections(arguments, result, metric, progress),
+            *dropout.sections(arguments, result, dropped, metric, progress),
+        ]
+        summary = _summary(result, progress) | diagnostics.diagnostics_json(arguments, result, progress)
+        scores = None if scores is None else diagnostics.with_person_fit(arguments, result, scores)
     if arguments.json:
-        content = {**summary, "findings": findings_json(findings), "items": _items_json(result)}
+        content = {**summary, "findings": findings_json(findings), "items": items_json(result, items)}
+        content |= {section.key: section.content for section in sections}
         print_json(content if scores is None else {**content, "scores": dict(scores.items())})
         return 0
     _print_summary(result, summary)
-    print_table(result.items.dropna(axis=1, how="all"))
+    print_table(items.dropna(axis=1, how="all"))
     bayes.print_sampler(result)
+    diagnostics.print_diagnostics(arguments, result)
+    for section in sections:
+        section.print()
     if scores is not None:
         print(f"\n{arguments.scores.upper()} scores")
         print_table(scores)
@@ -79,18 +97,3 @@ def _print_summary(result: irt.Fit, summary: dict[str, Any]) -> None:
     if not result.model.has_slopes:
         print(f"SD of ability {result.latent_sd:.3f}")
     print()
-
-
-def _items_json(result: irt.Fit) -> dict[str, dict[str, Any]]:
-    """A parameter that an item has for each step is a list, as long as that item needs."""
-    table, blocks = result.items, result.calibration.blocks
-    items: dict[str, dict[str, Any]] = {name: {"c": 0.0} for name in table.index}
-    for block in blocks:
-        for name, values in block.family.report(block.x).items():
-            for key in (name, f"se_{name}"):
-                cells = table.filter(regex=rf"^{key}\d*$").to_numpy()
-                for item in block.items:
-                    items[table.index[item]][key] = (
-                        cells[item, : values.shape[1]] if values.ndim == 2 else cells[item, 0]
-                    )
-    return items

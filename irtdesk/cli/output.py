@@ -7,12 +7,14 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine import Finding, Progress
+from irtdesk_engine import Finding, Fit, Progress
+from irtdesk_engine.review.gathering import flattened
 
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
@@ -44,20 +46,56 @@ def _strict(value: Any) -> Any:
 
 
 def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
-    return [{"code": f.code, "severity": f.severity, "message": f.message, "items": list(f.items)} for f in findings]
+    """A finding that probably follows from another comes after it, and names it."""
+    return [
+        {"code": f.code, "severity": f.severity, "message": f.message, "items": list(f.items)}
+        | ({"evidence": f.evidence} if f.evidence else {})
+        | ({"follows_from": cause.code} if cause else {})
+        for f, cause in flattened(findings)
+    ]
+
+
+def items_json(fit: Fit, table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """From an item table in any convention. A parameter that an item has for each step is a list."""
+    items: dict[str, dict[str, Any]] = {name: {"c": 0.0} for name in table.index}
+    single = ("a", "c") if fit.calibration.blocks[0].family.ordered else ()
+    for key in dict.fromkeys(column.rstrip("0123456789") for column in table.columns):
+        cells = table.filter(regex=rf"^{key}\d*$").to_numpy()
+        for item, values, categories in zip(items.values(), cells, fit.fitted.n_categories, strict=True):
+            item[key] = values[0] if key.removeprefix("se_") in single else values[: categories - 1]
+    return items
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a command's result: under `key` in JSON, or else as lines and tables."""
+
+    key: str
+    content: Any
+    lines: list[str | pd.DataFrame]
+    decimals: int = 3
+
+    def print(self) -> None:
+        print()
+        for line in self.lines:
+            if isinstance(line, str):
+                print(plain(line))
+            else:
+                print_table(line, self.decimals)
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        print(f"{finding.severity.capitalize()}: {plain(finding.message)}", file=sys.stderr)
+    for finding, cause in flattened(findings):
+        line = f"{finding.severity.capitalize()}: {finding.message} {finding.evidence}"
+        print(plain(f"    Related: {finding.message}" if cause else line.rstrip()), file=sys.stderr)
 
 
-def print_table(table: pd.DataFrame) -> None:
+def print_table(table: pd.DataFrame, decimals: int = 3) -> None:
     """Text to the left, numbers to the right, and blanks for NaN. A named index is the first column."""
     columns = []
     for name, values in (table.reset_index() if table.index.name else table).items():
         if values.dtype.kind == "f":
-            cells = ["" if math.isnan(value) else f"{value:.3f}" for value in values.tolist()]
+            cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values.tolist()]
         else:
             cells = [plain(str(value)) for value in values.tolist()]
         cells.insert(0, plain(str(name)))

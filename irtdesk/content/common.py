@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from irtdesk.content.figure import Axis
+from irtdesk.content.scale import ability_axis
 from irtdesk.project.spec import Spec
+from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.curves import theta_range
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Remedy
 from irtdesk_engine.result import Fit
-
-THETA = "Ability θ"
 
 
 class NotApplicable(InputError):
@@ -25,11 +25,11 @@ class NotApplicable(InputError):
 
 def item_colours(spec: Spec, names: Iterable[str]) -> list[int]:
     """An item's colour is its place in the file, so that it keeps it when others are dropped."""
-    return spec.data.responses.positions(names)
+    return spec.responses.positions(names)
 
 
-def theta_axis(fit: Fit) -> tuple[Floats, Axis]:
+def theta_axis(fit: Fit, metric: Metric) -> tuple[Floats, Axis]:
     """Where to evaluate curves, finely enough for a slope of 30 unless there are very many, and the axis."""
     low, high = theta_range(fit)
     points = int(np.clip(20_000 // fit.fitted.n_items, 61, 401))
-    return np.linspace(low, high, points), Axis(THETA, (low, high))
+    return np.linspace(low, high, points), ability_axis(metric, (low, high))

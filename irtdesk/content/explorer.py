@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from irtdesk.content.common import THETA
 from irtdesk.content.figure import Axis, Band, Line, Plot, Points, Rule
+from irtdesk.content.scale import THETA
 from irtdesk_engine.models import MODELS
 from irtdesk_engine.models.calibration import Block, Calibration
 

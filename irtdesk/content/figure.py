@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from irtdesk_engine.analysis.linking import SAME, Linear
 from irtdesk_engine.arrays import Floats
 
 Colour = int | Literal["ink", "muted", "warning"]
@@ -145,6 +146,8 @@ class Axis:
     """None fits the marks. Lines and points beyond a given range are marked at its edge."""
     names: Sequence[str] = ()
     """Names for the places 0, 1, 2…, in place of numbers."""
+    shown: Linear = SAME
+    """From the marks' values to the numbers that the reader sees."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,14 @@ from itertools import compress
 import numpy as np
 
 from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.credible import BAND
 from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Plot
+from irtdesk.content.scale import ability_text, error_axis, error_text, score_name
 from irtdesk.content.table import number
 from irtdesk.project.results import Context
-from irtdesk_engine.analysis.curves import item_information, measurement_error, total_information
+from irtdesk_engine.analysis.curves import item_information, measurement_error
 from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.bayes.bands import credible_bands
 from irtdesk_engine.findings import listing
 
 _TOWERING = 12.0
@@ -34,45 +37,62 @@ def ordinary_items(information: Floats) -> Bools:
     return peaks <= max(_TOWERING * float(np.median(peaks)), _LEAST_TOWERING_PEAK)
 
 
+def information_top(information: Floats) -> float:
+    """Of the axis for the sum of [item, θ]."""
+    ordinary = information[ordinary_items(information)]
+    return _rounded_up(min(information.sum(axis=0).max(), 2 * ordinary.sum(axis=0).max()))
+
+
+def error_top(error: Floats) -> float:
+    return min(_rounded_up(error.max()), max(_HIGHEST_ERROR, _rounded_up(2 * error.min())))
+
+
 def information_content(
     context: Context, item_limit: float | None = None, test_limit: float | None = None
 ) -> InformationContent:
     """A limit is the top of a y axis. None chooses one."""
-    fit = context.fit
-    (theta, axis), names = theta_axis(fit), fit.fitted.names
-    information, colours = item_information(fit, theta), item_colours(context.spec, names)
-    total, error = total_information(fit, theta), measurement_error(fit, theta)
+    fit, metric = context.fit, context.metric
+    (theta, axis), names = theta_axis(fit, metric), fit.fitted.names
+    information, colours = metric.information(item_information(fit, theta)), item_colours(context.spec, names)
+    total, error = information.sum(axis=0), measurement_error(fit, theta)
     ordinary, peaks = ordinary_items(information), information.max(axis=1)
-    item_limit = item_limit or _rounded_up(peaks[ordinary].max())
-    test_limit = test_limit or _rounded_up(min(total.max(), 2 * information[ordinary].sum(axis=0).max()))
+    # The shading is the area under each curve or, for a Bayesian fit, its credible band.
+    zero, top = np.zeros_like(theta), information_top(information)
+    shades, test_shades = [(theta, zero, curve) for curve in information], [Band(theta, zero, total)]
+    if bands := credible_bands(fit, context.progress):
+        shades = [(bands.theta, *metric.information(ends)) for ends in bands.information]
+        low, high = metric.information(bands.total_information)
+        test_shades = [Band(bands.theta, low, high, name=BAND), Band(bands.theta, *bands.error, colour=1, right=True)]
+        top = min(_rounded_up(high.max()), 2 * top)
+    item_limit = item_limit or _rounded_up(max(shade[2].max() for shade in compress(shades, ordinary)))
+    test_limit = test_limit or top
 
-    zero, y = np.zeros_like(theta), Axis("Information", (0, item_limit))
+    y = Axis("Information", (0, item_limit))
     panels = [
         Plot(
             name + (f"  ▲ peak {_peak(curve)}" if curve.max() > item_limit else ""),
             axis,
             y,
-            [Band(theta, zero, curve, colour=colour), Line(theta, curve, colour=colour)],
+            [Band(*shade, colour=colour), Line(theta, curve, colour=colour)],
             item=name,
         )
-        for name, curve, colour in zip(names, information, colours, strict=True)
+        for name, curve, shade, colour in zip(names, information, shades, colours, strict=True)
     ]
     clipped = list(compress(names, peaks > item_limit))
     note = f"▲ Off the top, up to {_peak(peaks)}: {listing(clipped)}." if clipped else ""
     overlay = Plot("Item information", axis, y, [Curves(theta, information, names, colours)], note=note)
-    error_limit = min(_rounded_up(error.max()), max(_HIGHEST_ERROR, _rounded_up(2 * error.min())))
-    best = number(theta[total.argmax()], ".1f")
+    best, least = ability_text(metric, theta[total.argmax()], -1), error_text(metric, error.min())
     test = Plot(
         "Test information and standard error",
         axis,
         Axis("Information", (0, test_limit)),
         [
-            Band(theta, zero, total),
+            *test_shades,
             Line(theta, total, width=2.4, name="Information"),
             Line(theta, error, dashed=True, name="Standard error (right axis)", colour=1, right=True),
         ],
-        right=Axis("Standard error of θ", (0, error_limit)),
-        note=f"Most precise at θ = {best}, with a standard error of {number(error.min())}."
+        right=error_axis(metric, (0, error_top(error))),
+        note=f"Most precise at {score_name(metric)} = {best}, with a standard error of {least}."
         + (f" ▲ Information peaks off the top, at about {_peak(total)}." if total.max() > test_limit else ""),
     )
     return InformationContent(test, overlay, Grid("Item information", panels), item_limit, test_limit)

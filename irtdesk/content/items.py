@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from irtdesk.content.common import item_colours, theta_axis
-from irtdesk.content.figure import Axis, Curves, Grid, Line, Mark, Plot, Points
+from irtdesk.content.credible import BAND
+from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Mark, Plot, Points
 from irtdesk.content.item_table import item_table
-from irtdesk.content.summary import fit_findings
 from irtdesk.content.table import Table
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.curves import category_curves, expected_scores
 from irtdesk_engine.analysis.observed import ObservedCurve, observed_curves
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.bands import Bands, credible_bands
 from irtdesk_engine.data.responses import Item
+from irtdesk_engine.review.gathering import review
 
 BINS = 15
 _PROBABILITY = Axis("Probability", (-0.02, 1.02))
@@ -31,17 +33,19 @@ class ItemsContent:
 
 def items_content(context: Context, bins: int = BINS) -> ItemsContent:
     spec, fit, progress = context.spec, context.fit, context.progress
-    table = item_table(spec, fit, fit_findings(fit, progress))
-    (theta, axis), names = theta_axis(fit), fit.fitted.names
+    table = item_table(context, review(fit, progress))
+    (theta, axis), names = theta_axis(fit, context.metric), fit.fitted.names
     colours, expected = item_colours(spec, names), expected_scores(fit, theta)
     seen, categories = observed_curves(fit, bins, progress), category_curves(fit, theta)
-    details, panels = {}, []
+    details, panels, bands = {}, [], credible_bands(fit, progress)
     for place, item in enumerate(fit.fitted.items):
         progress.check()
         mean = _mean_plot(item, axis, theta, expected[place], seen[place], colours[place])
         rating = len(item.labels) > 2
         details[item.name] = (_category_plot(item, axis, theta, categories[place], seen[place]),) * rating + (mean,)
-        panels.append(_small(mean, item.name))
+        if bands:
+            details[item.name] = _banded(details[item.name], bands, place, colours[place])
+        panels.append(_small(details[item.name][-1], item.name))
     binary = bool(fit.fitted.n_categories.max() == 2)
     what = "Probability of the higher score" if binary else "Expected score"
     overlay = Plot(
@@ -91,6 +95,14 @@ def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: 
             Points(seen.theta, seen.share[k], seen.low[k], seen.high[k], labels=labels, size=4, opacity=0.8, colour=k)
         )
     return Plot(f"{item.name} · probability of each answer", axis, _PROBABILITY, marks)
+
+
+def _banded(plots: tuple[Plot, ...], bands: Bands, place: int, colour: int) -> tuple[Plot, ...]:
+    """The last plot is of the expected score, and any before it is of the categories."""
+    *categories, mean = plots
+    each = [Band(bands.theta, *ends, colour=k) for k, ends in enumerate(bands.categories[place].swapaxes(0, 1))]
+    whole = Band(bands.theta, *bands.expected[place], name=BAND, colour=colour)
+    return *(replace(plot, marks=[*each, *plot.marks]) for plot in categories), replace(mean, marks=[whole, *mean.marks])
 
 
 def _small(plot: Plot, item: str) -> Plot:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import THETA
+from irtdesk.content.credible import interval_columns, interval_plot, rater_plot
 from irtdesk.content.data import background_columns, person_column
 from irtdesk.content.figure import Axis, Plot, Rule, scatter
+from irtdesk.content.person_fit import PERSON_FIT_COLUMNS, person_fit_frame
+from irtdesk.content.scale import ability_axis, error_axis, scale_columns
 from irtdesk.content.table import Column, Table, number, shown
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.raw_scores import raw_scores, standardised
@@ -17,6 +19,7 @@ from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted
 
 _MOST_GROUPS = 60
+_DIAGONAL = "On the dashed line, both are equally many SDs from the mean."
 _COLUMNS = (
     Column("theta", "θ", "The person's estimated ability. Blank if their answers give no score.", ".2f"),
     Column(
@@ -47,31 +50,35 @@ class Reference:
 class PeopleContent:
     table: Table
     against_raw: Plot
+    """Or the raters' severities, if the fit has them: raw scores from different raters are not comparable."""
     precision: Plot
     references: tuple[Reference, ...]
     """The groups on which raw scores could be standardised."""
 
 
 def people_content(context: Context, method: str = "eap", reference: Reference | None = None) -> PeopleContent:
-    fit = context.fit
+    fit, metric = context.fit, context.metric
     responses, groups = fit.responses, _groups(fit.responses)
     theta, se = fit.theta(method, context.progress)
-    raw = raw_scores(fit.fitted)
+    raw = raw_scores(fit.fitted).join(person_fit_frame(context))
     members = groups.get(reference) if reference else None
     z = standardised(raw["share"].to_numpy(), members)
     background = background_columns(responses)
+    abilities = fit.abilities(context.progress) if method == "eap" else None
+    ends = interval_columns(context, abilities) if abilities else []
     frame = raw.assign(
-        id=responses.ids, theta=theta, se=se, z=z, **{column.key: values for column, values in background}
+        id=responses.ids, **metric.scores(theta, se), z=z, **{column.key: values for column, values in (*ends, *background)}
     )
-    table = Table("Scores", frame, [person_column(responses), *_COLUMNS, *(column for column, _ in background)])
+    table = Table("Scores", frame, [person_column(responses), *scale_columns(metric), *_COLUMNS[:2], *(column for column, _ in ends), *_COLUMNS[2:], *PERSON_FIT_COLUMNS, *(column for column, _ in background)])
 
     on = "everyone" if members is None else str(reference)
+    mean, sd = fit.overall_moments
     against_raw = Plot(
         "Ability against raw score",
         Axis(f"Raw score, standardised on {on}"),
-        Axis(f"{THETA} ({method.upper()})"),
-        [Rule(slope=1), scatter(z, theta, responses.ids)],
-        note="The dashed line is θ = raw z." if np.isfinite(z).any() else "These people's raw scores do not vary.",
+        ability_axis(metric, detail=method.upper()),
+        [Rule(y=mean, slope=sd), scatter(z, theta, responses.ids)],
+        note=_DIAGONAL if np.isfinite(z).any() else "These people's raw scores do not vary.",
     )
     reliability, unscored = empirical_reliability(fit, method, context.progress), int(np.isnan(theta).sum())
     notes = [f"Empirical reliability {number(reliability)}."] if np.isfinite(reliability) else []
@@ -79,12 +86,14 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
         notes.append(f"No score for {counted(unscored, 'person', 'people')}.")
     precision = Plot(
         "How sure each score is",
-        Axis(f"{THETA} ({method.upper()})"),
-        Axis("Standard error"),
+        ability_axis(metric, detail=method.upper()),
+        error_axis(metric),
         [scatter(theta, se, responses.ids)],
         note=" ".join(notes),
     )
-    return PeopleContent(table, against_raw, precision, tuple(groups))
+    if abilities:
+        precision = interval_plot(context, abilities, " ".join(notes))
+    return PeopleContent(table, rater_plot(context) or against_raw, precision, tuple(groups))
 
 
 def _groups(responses: Responses) -> dict[Reference, Bools]:

@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from irtdesk.content.common import THETA, item_colours
+from irtdesk.content.common import item_colours
+from irtdesk.content.credible import MOST_NAMED, ranked_people
 from irtdesk.content.figure import Axis, Bars, Line, Mark, Plot, Points, Rule
+from irtdesk.content.scale import ability_axis
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.curves import theta_range, thresholds
+from irtdesk_engine.bayes.bands import threshold_intervals
 from irtdesk_engine.findings import listing
 
 
-def wright_map(context: Context, by_difficulty: bool = True, probability: float = 0.5) -> Plot:
-    fit = context.fit
+def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
+    fit, probability = context.fit, context.reporting.probability
     theta = fit.theta("eap", context.progress)[0]
     theta = theta[np.isfinite(theta)]
     places = thresholds(fit, probability)
@@ -33,10 +36,14 @@ def wright_map(context: Context, by_difficulty: bool = True, probability: float 
     if rating:
         stems = np.array([(values.min(), values.max(), np.nan) for values in places]).ravel()
         marks.append(Line(np.repeat(np.arange(len(names), dtype=float), 3), stems, width=0.7, colour="muted"))
+    intervals = threshold_intervals(fit, probability)
+    lows, highs = np.hstack([intervals[item] for item in order]) if intervals else (None, None)
     marks.append(
         Points(
             column.astype(float),
             heights,
+            lows,
+            highs,
             labels=[f"{name}: {step} or higher" for name, step in zip(owners, steps, strict=True)] if rating else (),
             items=owners,
             colours=item_colours(context.spec, owners),
@@ -51,12 +58,18 @@ def wright_map(context: Context, by_difficulty: bool = True, probability: float 
     note = (
         f"A person level with a point has a {probability:.0%} chance of {what}{aside}. People are at their EAP scores."
     )
-    y = Axis(f"{THETA} and item {'thresholds' if rating else 'difficulty'}", (low, high))
+    y = ability_axis(context.metric, (low, high))
+    beside = Plot("", Axis("People", (0, float(counts.max()) * 1.05)), y, people)
+    if abilities := fit.abilities(context.progress):
+        note += " Bars are 95% credible intervals."
+        if theta.size <= MOST_NAMED:
+            points = ranked_people(abilities, fit.responses.ids)[0]
+            beside = Plot("", Axis("People, lowest first", names=[""] * theta.size), y, [*points, Rule(y=mean)])
     return Plot(
         "People and items on one scale",
         Axis("Items, easiest first" if by_difficulty else "Items, in file order", names=names),
         y,
         marks,
         note=note + (f" Arrows mark items off the scale: {listing(beyond, 4)}." if beyond else ""),
-        beside=Plot("", Axis("People", (0, float(counts.max()) * 1.05)), Axis(THETA), people),
+        beside=beside,
     )

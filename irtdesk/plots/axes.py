@@ -23,12 +23,13 @@ def ticks(axis: Axis, span: Range, most: float) -> Ticks:
     if len(axis.names):
         places = range(max(0, math.ceil(low)), min(len(axis.names) - 1, math.floor(high)) + 1)
         return [(place, axis.names[place]) for place in places[:: max(1, math.ceil(len(places) / max(most, 1)))]]
+    span = low, high = axis.shown(low), axis.shown(high)
     rough = (high - low) / max(most, 2.5)
     power = 10.0 ** math.floor(math.log10(rough))
     steps = [size * power for size in (0.5, 1, 2, 5, 10) if _counts(span, size * power)[1:]]
     step = next((size for size in steps if size >= rough * 0.999), steps[-1])
     format_ = f",.{max(0, -math.floor(math.log10(step) + 1e-9))}f"
-    return [(count * step, number(count * step, format_)) for count in _counts(span, step)]
+    return [(axis.shown.back(count * step), number(count * step, format_)) for count in _counts(span, step)]
 
 
 def _counts(span: Range, step: float) -> range:

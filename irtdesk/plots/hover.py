@@ -40,7 +40,7 @@ def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:
         bar = int(np.searchsorted(mark.edges, y if mark.horizontal else x)) - 1
         if 0 <= bar < mark.heights.size:
             start, end = mark.edges[bar : bar + 2]
-            span = f"{along.title}: {_short(start)} to {_short(end)}"
+            span = f"{_reading(along, start)} to {_short(along.shown(end))}"
             where = _reading(along, (start + end) / 2) if len(along.names) else span
             return Hit(place, (mark.name, where, _reading(across, mark.heights[bar])))
     if isinstance(mark, HeatMap) and mark.x[0] <= x < mark.x[1] and mark.y[0] <= y < mark.y[1]:
@@ -81,8 +81,8 @@ def _on_point(mark: Points, frame: Frame, place: QPointF) -> Hit | None:
     row = int(distance.argmin())
     item = mark.items[row] if len(mark.items) else ""
     name = mark.labels[row] if len(mark.labels) else item or mark.name
-    across = _reading(frame.plot.x, mark.x[row]) + _interval(mark.x_low, mark.x_high, row)
-    up = _reading(_y_axis(mark, frame), mark.y[row]) + _interval(mark.low, mark.high, row)
+    across = _reading(frame.plot.x, mark.x[row]) + _interval(frame.plot.x, mark.x_low, mark.x_high, row)
+    up = _reading(_y_axis(mark, frame), mark.y[row]) + _interval(_y_axis(mark, frame), mark.low, mark.high, row)
     # A point wins over the curve that runs through it.
     return Hit(QPointF(px[row], py[row]), (name, across, up), item, distance[row] - mark.size)
 
@@ -95,16 +95,16 @@ def _y_axis(mark: Mark, frame: Frame) -> Axis:
     return frame.plot.right if mark.right and frame.plot.right else frame.plot.y
 
 
-def _interval(low: Floats | None, high: Floats | None, row: int) -> str:
+def _interval(axis: Axis, low: Floats | None, high: Floats | None, row: int) -> str:
     if low is None or high is None or np.isnan(low[row] + high[row]):
         return ""
-    return f" ({_short(low[row])} to {_short(high[row])})"
+    return f" ({_short(axis.shown(low[row]))} to {_short(axis.shown(high[row]))})"
 
 
 def _reading(axis: Axis, value: float) -> str:
     if len(axis.names) and np.isfinite(value):
         return axis.names[int(np.clip(round(value), 0, len(axis.names) - 1))]
-    return f"{axis.title}: {_short(value)}"
+    return f"{axis.title}: {_short(axis.shown(value))}"
 
 
 def _short(value: float) -> str:

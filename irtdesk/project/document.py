@@ -1,10 +1,11 @@
 """The user's work. Every edit returns a new document, and undo goes back to the old one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
 from irtdesk.project.spec import Spec
+from irtdesk_engine.analysis.conventions import Reporting
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Document:
     kept: tuple[Analysis, ...] = ()
     draft: Spec | None = None
     """The latest analysis that was not kept. It outlasts a look at the kept ones."""
+    reporting: Reporting = field(default_factory=Reporting)
+    """How every analysis is shown."""
 
     @property
     def analyses(self) -> tuple[Analysis, ...]:

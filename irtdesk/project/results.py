@@ -3,13 +3,23 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from irtdesk.project.spec import Spec
+from irtdesk_engine.analysis.conventions import Metric, Reporting
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 
 _RECENT = 8
+
+
+class NotSampled(InputError):
+    """A Bayesian fit is made only when the user asks for it, and this one has not been."""
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(f"“{spec.describe()}” has not been fitted yet.")
+        self.spec = spec
 
 
 class Results:
@@ -39,6 +49,8 @@ class Results:
 
     def fit(self, spec: Spec, progress: Progress) -> Fit:
         """The fit, made now if need be, starting from that of the full test. For jobs only."""
+        if spec.bayes and not self.known(spec):
+            raise NotSampled(spec)
         return self.known(spec) or self.store(spec, spec.run(progress, self.known(spec.dropping(()))))
 
 
@@ -49,6 +61,12 @@ class Context:
     spec: Spec
     results: Results
     progress: Progress
+    reporting: Reporting = field(default_factory=Reporting)
+
+    @property
+    def metric(self) -> Metric:
+        """How the fit's abilities and parameters are to be shown: see `irtdesk.content.scale`."""
+        return Metric.of(self.fit, self.reporting)
 
     @property
     def fit(self) -> Fit:

@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import irtdesk_engine as irt
+from irtdesk_engine.data.edits import Edit, describe_edits, edited
+from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.models import HIERARCHICAL
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 
@@ -18,6 +21,11 @@ PRIORS = {
     "default": ("Default", "A prior on guessing, and a weak one on slopes when there are under 200 people."),
     "slopes": ("Tame slopes", "A prior on slopes at any sample size, which stops them from running away."),
     "none": ("None", "Plain maximum likelihood."),
+}
+BAYES_PRIORS = {
+    "default": ("Default", "Weakly informative priors. Options shows each one."),
+    "slopes": ("Tame slopes", "The prior on slopes is four times narrower."),
+    "none": ("Flat on SDs", "Flat priors on the standard deviations, where the data are enough for that."),
 }
 
 
@@ -32,10 +40,17 @@ class Dataset:
     """The data options that make the command line read the file in the same way."""
     models: tuple[str, ...] = field(init=False)
     """The models that suit the answers. Finding them reads every answer, so make a data set in a job."""
+    _edited: dict[tuple[Edit, ...], "Dataset"] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        suited = tuple(name for name, model in irt.MODELS.items() if model.suits(self.responses))
+        suited = tuple(name for name, model in irt.ALL_MODELS.items() if model.suits(self.responses))
         object.__setattr__(self, "models", suited)
+
+    def after(self, edits: tuple[Edit, ...]) -> "Dataset":
+        """With these edits made. The first call for them reads every answer, so make that one in a job."""
+        if edits and edits not in self._edited:
+            self._edited[edits] = replace(self, responses=edited(self.responses, edits))
+        return self._edited[edits] if edits else self
 
 
 @dataclass(frozen=True)
@@ -45,24 +60,62 @@ class Spec:
     dropped: tuple[str, ...] = ()
     """In file order, so that equal sets make equal specifications. Set it through `dropping`."""
     priors: str = "default"
+    bayes: BayesOptions | None = None
+    """None for marginal ML. A model that has only one method always gets that one."""
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        if self.model == HIERARCHICAL.name:
+            object.__setattr__(self, "bayes", self.bayes or BayesOptions())
+        elif not irt.ALL_MODELS[self.model].program:
+            object.__setattr__(self, "bayes", None)
+
+    @property
+    def method(self) -> str:
+        return "bayes" if self.bayes else "mml"
+
+    def by_method(self, method: str) -> Self:
+        """The same analysis by this method, with the nearest model that the method can fit."""
+        if method == "bayes":
+            model = self.model if irt.ALL_MODELS[self.model].program else "pcm" if self.model == "rsm" else "gpcm"
+            return replace(self, model=model, bayes=self.bayes or BayesOptions())
+        model = self.model if self.model in irt.MODELS else irt.suggest_model(self.data.responses)
+        return replace(self, model=model, bayes=None, seed=DEFAULT_SEED)
+    edits: tuple[Edit, ...] = ()
+    """Remedies that change the responses, in the order made. `dropped` names the items as they are afterwards."""
 
     @classmethod
     def suggested(cls, data: Dataset) -> Self:
         return cls(data, irt.suggest_model(data.responses))
 
+    @property
+    def responses(self) -> Responses:
+        """The data after the edits, with dropped items still in. Use these, and not the data set's, for item names."""
+        return self.data.after(self.edits).responses
+
     def dropping(self, names: Iterable[str]) -> Self:
         """The same analysis with exactly these items left out."""
         chosen = set(names)
-        return replace(self, dropped=tuple(name for name in self.data.responses.names if name in chosen))
+        return replace(self, dropped=tuple(name for name in self.responses.names if name in chosen))
 
     @property
     def kept(self) -> tuple[str, ...]:
         dropped = set(self.dropped)
-        return tuple(name for name in self.data.responses.names if name not in dropped)
+        return tuple(name for name in self.responses.names if name not in dropped)
 
     def run(self, progress: Progress, start: Fit | None = None) -> Fit:
         options: dict[str, Any] = {"model": self.model, "priors": self.priors}
-        return irt.fit(self.data.responses.without(self.dropped), start=start, progress=progress, **options)
+        if self.bayes:
+            options |= {"method": self.method, "bayes": self.bayes, "seed": self.seed}
+        return irt.fit(self.responses.without(self.dropped), start=start, progress=progress, **options)
+
+    @property
+    def _edits_and_drop(self) -> tuple[Edit, ...]:
+        return (*self.edits, Edit("drop", self.dropped)) if self.dropped else self.edits
+
+    def changes(self) -> list[str]:
+        """What has been done to the test as read, in a few words each."""
+        return describe_edits(self._edits_and_drop) + ["slopes tamed"] * (self.priors == "slopes")
 
     def describe(self) -> str:
         """A short name, such as '2PL, 16 items'."""
@@ -71,19 +124,29 @@ class Spec:
             items = f", {counted(len(self.kept), 'item')}"
         else:
             items = f" without {dropped if len(dropped) <= 20 else counted(len(self.dropped), 'item')}"
-        priors = {"slopes": ", tamed slopes", "none": ", no priors"}.get(self.priors, "")
-        return f"{irt.MODELS[self.model].title}{items}{priors}"
+        items += "".join(f", {words}" for words in describe_edits(self.edits))
+        priors = {"slopes": ", tamed slopes", "none": ", flat priors" if self.bayes else ", no priors"}
+        method = "Bayesian " * bool(self.bayes and self.model in irt.MODELS)
+        changes = "".join(f", {change}" for change in self.bayes.changes()) if self.bayes else ""
+        seed = f", seed {self.seed}" * (self.seed != DEFAULT_SEED)
+        return f"{method}{irt.ALL_MODELS[self.model].title}{items}{priors.get(self.priors, '')}{changes}{seed}"
 
     def arguments(self) -> list[str]:
         """What to pass to `irtdesk` to repeat this analysis."""
         words = ["fit", str(self.data.path or self.data.name), *self.data.arguments]
-        if self.dropped:
+        if self.edits:  # --items cannot name a merged item, nor leave out one that an edit names
+            words += [f"--edit={edit}" for edit in self._edits_and_drop]
+        elif self.dropped:
             words.append(f"--items={','.join(self.kept)}")
         words += ["--model", self.model]
         if self.priors != "default":
             words += ["--priors", self.priors]
+        if self.bayes:
+            words += ["--method", self.method, *self.bayes.words()]
+        if self.seed != DEFAULT_SEED:
+            words += ["--seed", str(self.seed)]
         return words
 
-    def command(self) -> str:
+    def command(self, *more: str) -> str:
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return quote(["irtdesk", *self.arguments()])
+        return quote(["irtdesk", *self.arguments(), *more])

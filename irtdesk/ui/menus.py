@@ -81,7 +81,7 @@ def _analysis(menu: QMenu, workspace: "Workspace") -> list[QAction]:
 
     def copy_command() -> None:
         if session.spec:
-            QGuiApplication.clipboard().setText(session.spec.command())
+            QGuiApplication.clipboard().setText(session.spec.command(*session.document.reporting.words()))
             session.said.emit("Copied the command")
 
     entries = [
@@ -116,6 +116,7 @@ def _view(menu: QMenu, workspace: "Workspace") -> list[QAction]:
         action(menu, "&Findings", workspace.banner.reveal),
     ]
     menu.addSeparator()
+    entries.append(menu.addMenu(workspace.toolbar.reporting.choices))
     themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
     for name, text in style.THEMES.items():
         entry = group.addAction(action(themes, text, partial(style.choose_theme, name)))

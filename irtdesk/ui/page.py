@@ -9,13 +9,14 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedLayout, QWidget
 
 from irtdesk.content.common import NotApplicable
-from irtdesk.project.results import Context
+from irtdesk.project.results import Context, NotSampled
 from irtdesk.project.spec import Spec
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.notice import Notice
 from irtdesk.ui.remedies import remedy_buttons
 from irtdesk.ui.session import FIT, Session
 from irtdesk.ui.widgets import Line, Part, boxed, button, column, label, row
+from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.errors import Cancelled, InputError
 from irtdesk_engine.findings import Remedy
 
@@ -34,6 +35,10 @@ class Page(QWidget, Generic[Options, Content]):
     title: ClassVar[str]
     question: ClassVar[str]
     needs_fit: ClassVar[bool] = True
+    headed: ClassVar[bool] = True
+    """False for a part of another page that computes for itself."""
+    lists_findings: ClassVar[bool] = False
+    """Whether it shows the findings itself, so that the strip above it need not."""
     long: ClassVar[bool] = False
     """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
 
@@ -43,9 +48,9 @@ class Page(QWidget, Generic[Options, Content]):
         self.content: Content | None = None
         """What is on show. It may belong to the previous analysis while the next is computed."""
         self.error: Exception | None = None
-        self._shown: tuple[Spec, Options] | None = None
-        self._asked: tuple[Spec, Options] | None = None
-        self._cache: OrderedDict[tuple[Spec, Options], Content] = OrderedDict()
+        self._shown: tuple[Spec, Options, Reporting] | None = None
+        self._asked: tuple[Spec, Options, Reporting] | None = None
+        self._cache: OrderedDict[tuple[Spec, Options, Reporting], Content] = OrderedDict()
         self.setAccessibleName(self.title)
 
         self.controls: QBoxLayout = row()
@@ -62,7 +67,9 @@ class Page(QWidget, Generic[Options, Content]):
         layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
         for layer in (self._veil, self.notice, self._body):
             layers.addWidget(layer)
-        self.setLayout(column(header, boxed(layers), spacing=0))
+        if not self.headed:
+            header.hide()
+        self.setLayout(column(header, self.surround(boxed(layers)), spacing=0))
         self._veil_timer = QTimer(self, singleShot=True, interval=_BLINK_MS)
         self._veil_timer.timeout.connect(self._veil.show)
         self._reveal(self.notice)
@@ -71,6 +78,10 @@ class Page(QWidget, Generic[Options, Content]):
     def build(self) -> QWidget | QLayout:
         """Make the widgets, once, when the page is first opened."""
         raise NotImplementedError
+
+    def surround(self, body: QWidget) -> QWidget:
+        """A page may add widgets that stay in view when a notice takes the body's place."""
+        return body
 
     def options(self) -> Options:
         """The state of the controls, and anything else that the content depends on besides the analysis."""
@@ -90,14 +101,19 @@ class Page(QWidget, Generic[Options, Content]):
         self.controls.addLayout(row(*parts))
 
     @property
+    def _reporting(self) -> Reporting:
+        """A long job is not run again for a change of convention, so its page keeps to the fit's own θ."""
+        return Reporting() if self.long else self.session.document.reporting
+
+    @property
     def up_to_date(self) -> bool:
-        return self._shown is not None and self._shown == (self.session.spec, self.options())
+        return self._shown is not None and self._shown == (self.session.spec, self.options(), self._reporting)
 
     def refresh(self) -> None:
         spec, jobs = self.session.spec, self.session.jobs
         if spec is None or not self.isVisible():
             return
-        key = spec, self.options()
+        key = spec, self.options(), self._reporting
         if key == self._asked and jobs.get(self):
             return
         jobs.drop(self)
@@ -113,7 +129,7 @@ class Page(QWidget, Generic[Options, Content]):
             jobs.submit(
                 self,
                 f"Preparing {self.title}",
-                lambda progress: compute(Context(spec, results, progress), key[1]),
+                lambda progress: compute(Context(spec, results, progress, key[2]), key[1]),
                 lambda content: self._arrived(key, content),
                 self._failed,
                 long=self.long,
@@ -144,7 +160,7 @@ class Page(QWidget, Generic[Options, Content]):
             self.notice.wait_for(job)
             self._reveal(self.notice)
 
-    def _arrived(self, key: tuple[Spec, Options], content: Content) -> None:
+    def _arrived(self, key: tuple[Spec, Options, Reporting], content: Content) -> None:
         self._cache[key] = content
         self._cache.move_to_end(key)
         if len(self._cache) > _REMEMBERED:
@@ -156,6 +172,10 @@ class Page(QWidget, Generic[Options, Content]):
 
     def _failed(self, error: Exception, *remedies: Remedy) -> None:
         self.error = error
+        if isinstance(error, NotSampled):
+            self.session.sampling.explain(error.spec, self.notice)
+            self._reveal(self.notice)
+            return
         buttons = remedy_buttons(self.session, error.remedies if isinstance(error, NotApplicable) else remedies)
         if not remedies and not isinstance(error, InputError):
             buttons.append(button("Try again", self.refresh))

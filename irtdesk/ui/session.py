@@ -9,9 +9,11 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 import irtdesk_engine as irt
 from irtdesk.project.document import Document
-from irtdesk.project.results import Results
+from irtdesk.project.results import NotSampled, Results
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.jobs import Job, Jobs, explain
+from irtdesk.ui.sampling import Sampling
+from irtdesk_engine.analysis.conventions import Metric, Reporting
 from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.findings import listing
 from irtdesk_engine.result import Fit
@@ -42,12 +44,15 @@ class Session(QObject):
     """Something that the user asked for could not be done."""
     said = Signal(str)
     """A passing confirmation, for the status bar."""
+    sampling_stopped = Signal(object)
+    """The Bayesian fit of this specification failed, or needs the user's consent."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.document = Document()
         self.results = Results()
         self.jobs = Jobs(self)
+        self.sampling = Sampling(self)
         self.undo = QUndoStack(self)
         self.undo.setUndoLimit(200)
         self.fit: Fit | None = None
@@ -89,7 +94,22 @@ class Session(QObject):
 
     def set_model(self, model: str) -> None:
         if self.spec:
-            self.show(replace(self.spec, model=model), f"change to {irt.MODELS[model].title}")
+            self.show(replace(self.spec, model=model), f"change to {irt.ALL_MODELS[model].title}")
+
+    def set_method(self, method: str) -> None:
+        if self.spec:
+            self.show(self.spec.by_method(method), f"change to {irt.METHODS[method]}")
+
+    def sample(self, model: str) -> None:
+        """Change to this model by the Bayesian method, and start its fit."""
+        if self.spec:
+            self.show(replace(self.spec, model=model).by_method("bayes"), "change to Bayesian")
+            self.refit()
+
+    def rerun_carefully(self) -> None:
+        if self.spec and self.spec.bayes:
+            self.show(replace(self.spec, bayes=self.spec.bayes.more_careful()), "careful rerun")
+            self.refit()
 
     def set_priors(self, priors: str) -> None:
         if self.spec:
@@ -103,17 +123,31 @@ class Session(QObject):
         if self.spec and (names := list(names)):
             self.show(self.spec.dropping(set(self.spec.dropped) - set(names)), f"restore {listing(names, 4)[:40]}")
 
+    def report_as(self, reporting: Reporting, text: str) -> None:
+        """On a change of convention or scale, the pass mark stays at the same ability."""
+        before = self.document.reporting
+        rescaled = (before.convention, before.scale) != (reporting.convention, reporting.scale)
+        if rescaled and before.pass_mark is not None:
+            full = self.results.known(self.spec.dropping(())) if self.spec else None
+            mark = full and round(Metric.of(full, reporting).score(Metric.of(full, before).cut), 6)
+            reporting = replace(reporting, pass_mark=mark)
+        self.edit(text, replace(self.document, reporting=reporting))
+
     def select(self, item: str) -> None:
         if item != self.selected:
             self.selected = item
             self.item_selected.emit(item)
 
-    def refit(self) -> None:
-        """Fit the current analysis, unless its fit is known."""
+    def refit(self, asked: bool = True) -> None:
+        """Fit the current analysis, unless its fit is known. A Bayesian fit starts only if the user `asked`."""
         spec, results = self.spec, self.results
         self.jobs.drop(FIT)
         self.fit, self.fit_error = results.known(spec) if spec else None, None
-        if spec and self.fit is None:
+        if spec and self.fit is None and spec.bayes:
+            self.fit_error = NotSampled(spec)
+            if asked:
+                self.sampling.start(spec)
+        elif spec and self.fit is None:
             message = f"Fitting {spec.describe()}"
             self.jobs.submit(FIT, message, lambda progress: results.fit(spec, progress), self._fitted, self._failed)
         self.changed.emit()
@@ -121,16 +155,17 @@ class Session(QObject):
     def _apply(self, document: Document) -> None:
         before, self.document = self.spec, document
         self.results.pin(analysis.spec for analysis in document.analyses)
+        self.sampling.stop_unwanted()
         if self.spec and self.spec != before and self.selected not in (kept := self.spec.kept):
             self.select(self._next_kept(self.spec, kept))
         if self.spec == before:
             self.changed.emit()
         else:
-            self.refit()
+            self.refit(asked=False)
 
     def _next_kept(self, spec: Spec, kept: tuple[str, ...]) -> str:
         """Where the selection goes when its item is dropped or is not in these data."""
-        names = spec.data.responses.names
+        names = spec.responses.names
         after = set(names[names.index(self.selected) :] if self.selected in names else names)
         return next((name for name in kept if name in after), (kept or names)[-1])
 

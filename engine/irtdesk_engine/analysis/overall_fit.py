@@ -53,15 +53,26 @@ class M2:
 
 def srmsr(fit: Fit, progress: Progress = SILENT) -> float:
     """The root mean square of observed less implied item correlations, each weighted by its number of people."""
-    tables, calibration, weights = pair_tables(fit, progress), fit.calibration, fit.latent_weights
-    items, probabilities = tables.sample.items, calibration.probabilities(fit.grid.theta)
+    tables = pair_tables(fit, progress)
+    return pooled_residual(
+        tables.correlations(tables.scores) - implied_correlations(fit, tables.sample.items), tables.n
+    )
+
+
+def implied_correlations(fit: Fit, items: Ints) -> Floats:
+    """[item, item]: the correlations between these items' scores under the model. The diagonal means nothing."""
+    calibration, weights = fit.calibration, fit.latent_weights
+    probabilities = calibration.probabilities(fit.grid.theta)
     expected = expected_scores(fit, fit.grid.theta)[items]
     squares = calibration.sum_by_item(probabilities @ weights * calibration.score_of_row**2)[items]
     mean = expected @ weights
     standard = (expected - mean[:, None]) / np.sqrt(np.maximum(squares - mean**2, 1e-12))[:, None]
-    residuals = tables.correlations(tables.scores) - (standard * weights) @ standard.T
+    return (standard * weights) @ standard.T
+
+
+def pooled_residual(residuals: Floats, n: Floats) -> float:
     known = np.triu(np.isfinite(residuals), 1)
-    return float(np.sqrt(np.average(residuals[known] ** 2, weights=tables.n[known]))) if known.any() else np.nan
+    return float(np.sqrt(np.average(residuals[known] ** 2, weights=n[known]))) if known.any() else np.nan
 
 
 def chance_srmsr(fit: Fit, progress: Progress = SILENT) -> float:

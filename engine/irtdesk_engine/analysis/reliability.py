@@ -3,15 +3,24 @@
 import numpy as np
 
 from irtdesk_engine.analysis.curves import item_information
+from irtdesk_engine.arrays import Floats
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
 
 def marginal_reliability(fit: Fit) -> float:
     """What the model predicts: the mean over θ of I/(I + 1/σ²), with each item counted as often as it was answered."""
-    exposure = fit.fitted.category_counts.sum(axis=1) / fit.fitted.n_answering
-    information = exposure @ item_information(fit, fit.grid.theta)
-    return float(fit.latent_weights @ (information / (information + fit.overall_moments[1] ** -2)))
+    return float(reliability_given(fit, exposure(fit) @ item_information(fit, fit.grid.theta)))
+
+
+def exposure(fit: Fit) -> Floats:
+    """How many answers to each item the average person gave."""
+    return fit.fitted.category_counts.sum(axis=1) / fit.fitted.n_answering
+
+
+def reliability_given(fit: Fit, information: Floats) -> Floats:
+    """The marginal reliability, for these people, of tests whose information on the fit's grid is [test, node]."""
+    return (information / (information + fit.overall_moments[1] ** -2)) @ fit.latent_weights
 
 
 def empirical_reliability(fit: Fit, method: str = "eap", progress: Progress = SILENT) -> float:

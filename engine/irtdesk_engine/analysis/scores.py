@@ -25,9 +25,13 @@ _NO_INFORMATION = 1e-9
 _STRIDE = 12
 
 
-def person_scores(responses: Responses, posterior: Posterior, method: str, progress: Progress) -> tuple[Floats, Floats]:
+def check_method(method: str) -> None:
     if method not in SCORE_METHODS:
         raise InputError(f"There is no scoring method {method!r}. The methods are {listing(list(SCORE_METHODS))}.")
+
+
+def person_scores(responses: Responses, posterior: Posterior, method: str, progress: Progress) -> tuple[Floats, Floats]:
+    check_method(method)
     progress.report("Scoring people")
     scores = np.full((2, responses.n_persons), np.nan)
     if method == "eap":

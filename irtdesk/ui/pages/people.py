@@ -1,14 +1,16 @@
 """The People page."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 import irtdesk_engine as irt
 from irtdesk.content.people import PeopleContent, Reference, people_content
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.page import Page
+from irtdesk.ui.score_table import ScoreTableView
+from irtdesk.ui.person_answers import PersonAnswers
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import choice, fill, label, split, tip
+from irtdesk.ui.widgets import Switch, choice, fill, label, split, tip
 
 Options = tuple[str, Reference | None]
 _EVERYONE = ("Everyone", None, "")
@@ -20,14 +22,21 @@ class PeoplePage(Page[Options, PeopleContent]):
 
     def build(self) -> QWidget:
         self.table = TableView(self.session)
+        self.answers = PersonAnswers(self.session, self.table)
         self.against_raw, self.precision = FigureView(self.session), FigureView(self.session)
         self.method = choice("Scoring method", [(name.upper(), name, hint) for name, hint in irt.SCORE_METHODS.items()])
         self.reference = choice("Reference group", [_EVERYONE])
         self.reference.setToolTip(tip("Raw scores are standardised by the mean and SD of these people."))
-        self.add_controls(label("Scores"), self.method, label("  Reference"), self.reference)
+        self.switch, self.score_table = Switch("View", ["People", "Score table"]), ScoreTableView(self.session)
+        self.add_controls(self.switch, label("  Scores"), self.method, label("  Reference"), self.reference)
         self.method.currentIndexChanged.connect(self.refresh)
         self.reference.currentIndexChanged.connect(self.refresh)
-        return split((self.table, 1), (split((self.against_raw, 3), (self.precision, 2), vertical=True), 1))
+        views = QStackedWidget()
+        views.addWidget(split((split((self.table, 3), (self.answers, 2), vertical=True), 6), (split((self.against_raw, 3), (self.precision, 2), vertical=True), 5)))
+        views.addWidget(self.score_table)
+        self.switch.changed.connect(views.setCurrentIndex)
+        self.method.currentIndexChanged.connect(lambda: self.score_table.set_method(self.method.currentData()))
+        return views
 
     def options(self) -> Options:
         return self.method.currentData(), self.reference.currentData()
@@ -38,6 +47,7 @@ class PeoplePage(Page[Options, PeopleContent]):
 
     def present(self, content: PeopleContent) -> None:
         self.table.set_table(content.table)
+        self.answers.refresh()
         self.against_raw.set_figure(content.against_raw)
         self.precision.set_figure(content.precision)
         self.method.setToolTip(tip(irt.SCORE_METHODS[self.method.currentData()]))

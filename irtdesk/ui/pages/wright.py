@@ -1,5 +1,7 @@
 """The Wright map page."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.figure import Plot
@@ -7,7 +9,9 @@ from irtdesk.content.wright import wright_map
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.page import Page
-from irtdesk.ui.widgets import Switch
+from irtdesk.ui.widgets import Switch, choice, label, tip
+
+_PROBABILITIES = (0.5, 0.67, 0.8)
 
 
 class WrightPage(Page[bool, Plot]):
@@ -17,7 +21,10 @@ class WrightPage(Page[bool, Plot]):
     def build(self) -> QWidget:
         self.switch = Switch("Order of the items", ["By difficulty", "In file order"])
         self.switch.changed.connect(self.refresh)
-        self.add_controls(self.switch)
+        self.probability = choice("Response probability", [(f"{p:.0%}", p, "") for p in _PROBABILITIES])
+        self.probability.setToolTip(tip("An item is placed at the ability that gives this chance of success."))
+        self.probability.currentIndexChanged.connect(self._probability_chosen)
+        self.add_controls(self.switch, label("  Chance"), self.probability)
         self.plot = FigureView(self.session)
         return self.plot
 
@@ -30,3 +37,13 @@ class WrightPage(Page[bool, Plot]):
 
     def present(self, content: Plot) -> None:
         self.plot.set_figure(content)
+        probability = self.session.document.reporting.probability
+        self.probability.blockSignals(True)
+        if self.probability.findData(probability) < 0:
+            self.probability.addItem(f"{probability:.0%}", probability)
+        self.probability.setCurrentIndex(self.probability.findData(probability))
+        self.probability.blockSignals(False)
+
+    def _probability_chosen(self) -> None:
+        reporting = replace(self.session.document.reporting, probability=self.probability.currentData())
+        self.session.report_as(reporting, "change of response probability")

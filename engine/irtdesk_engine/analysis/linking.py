@@ -1,0 +1,103 @@
+"""Two fits of the same people, put on one scale."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from irtdesk_engine.analysis.curves import expected_scores, item_information, measurement_error
+from irtdesk_engine.analysis.samples import effective_weights
+from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A change of scale: θ becomes origin + unit·θ."""
+
+    origin: float = 0.0
+    unit: float = 1.0
+
+    def __call__(self, theta: Any) -> Any:
+        return self.origin + self.unit * theta
+
+    def back(self, value: Any) -> Any:
+        return (value - self.origin) / self.unit
+
+    def spread(self, error: Any) -> Any:
+        """What becomes of a standard error, or of any other distance."""
+        return abs(self.unit) * error
+
+    def after(self, first: "Linear") -> "Linear":
+        return Linear(self(first.origin), self.unit * first.unit)
+
+
+SAME = Linear()
+
+
+@dataclass(frozen=True, eq=False)
+class Linked:
+    """A fit, seen on another fit's θ."""
+
+    fit: Fit
+    link: Linear = SAME
+
+    def scores(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
+        """EAP scores and their standard errors."""
+        theta, se = self.fit.theta("eap", progress)
+        return self.link(theta), self.link.spread(se)
+
+    def information(self, theta: Floats) -> Floats:
+        """[item, θ]."""
+        return item_information(self.fit, self.link.back(theta)) / self.link.unit**2
+
+    def error(self, theta: Floats) -> Floats:
+        return self.link.spread(measurement_error(self.fit, self.link.back(theta)))
+
+    def expected_scores(self, theta: Floats) -> Floats:
+        return expected_scores(self.fit, self.link.back(theta))
+
+
+def linked(fit: Fit, base: Fit, progress: Progress = SILENT) -> Linked:
+    """Common-person linking: the people in both fits get the same mean of θ, and the same SD.
+
+    Two fits without slopes keep the logit as their unit, and two with anchors keep the anchors' scale.
+    """
+    if fit.fitted.n_persons != base.fitted.n_persons:
+        raise InputError("These analyses are of different people, so they have no common scale.")
+    if fit is base or (fit.calibration.held is not None and base.calibration.held is not None):
+        return Linked(fit)
+    answering = [one.fitted.answered > 0 for one in (fit, base)]
+    common = answering[0] & answering[1]
+    if common.sum() < 2:
+        raise InputError("Nobody answered items of both analyses, so they have no common scale.")
+    if not np.array_equal(*answering):
+        moments = [_posterior_moments(one, common, progress) for one in (fit, base)]
+    elif fit.fitted.group == base.fitted.group:
+        moments = [(one.latent_mean, one.latent_sd) for one in (fit, base)]
+    else:
+        moments = [one.overall_moments for one in (fit, base)]
+    (mean, sd), (base_mean, base_sd) = moments
+    unit = 1.0
+    if fit.model.has_slopes or base.model.has_slopes:
+        # Each fit points θ the way that most of its own items rise, so two fits can point opposite ways.
+        slopes = dict(zip(base.fitted.names, base.calibration.slopes, strict=True))
+        agreement = np.array([slopes.get(name, 0.0) for name in fit.fitted.names]) @ fit.calibration.slopes
+        unit = base_sd / sd * (-1 if agreement < 0 else 1)
+    return Linked(fit, Linear(base_mean - unit * mean, unit))
+
+
+def _posterior_moments(fit: Fit, people: Bools, progress: Progress) -> tuple[float, float]:
+    (theta, se), weights = fit.theta("eap", progress), effective_weights(fit.fitted)[people]
+    mean = float(np.average(theta[people], weights=weights))
+    return mean, float(np.sqrt(np.average((theta[people] - mean) ** 2 + se[people] ** 2, weights=weights)))
+
+
+def correlation(one: Floats, other: Floats) -> float:
+    """Pearson's r over the people who have both values. NaN if either does not vary."""
+    both = np.isfinite(one + other)
+    if both.sum() < 2 or not np.ptp(one[both]) or not np.ptp(other[both]):
+        return np.nan
+    return float(np.corrcoef(one[both], other[both])[0, 1])

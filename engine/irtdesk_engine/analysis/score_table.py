@@ -1,0 +1,90 @@
+"""From a total raw score to θ (Thissen, Pommerich, Billeaud and Williams 1995)."""
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.analysis.raw_scores import raw_scores
+from irtdesk_engine.analysis.scores import check_method
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.mml.grid import Grid
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+MOST_TOTAL = 1500
+_NODES = 801
+
+
+def highest_total(fit: Fit) -> int:
+    return int((fit.fitted.n_categories - 1).sum())
+
+
+def score_table(fit: Fit, method: str = "eap", progress: Progress = SILENT) -> pd.DataFrame:
+    """One row for each total on all the fitted items: `raw`, `theta`, `se`, `percentile` and `people`.
+
+    Each scoring method is applied to P(total | θ). Without slopes, that gives each person's own score.
+    The percentile rank is the model's; `people` counts those who answered every item once.
+    """
+    check_method(method)
+    return fit.once(("score table", method), lambda: _score_table(fit, method, progress)).copy()
+
+
+def total_scores(fit: Fit, progress: Progress = SILENT) -> Floats:
+    """Just the EAP score of each total, quickly."""
+
+    def compute() -> Floats:
+        joint = _total_given_theta(fit, fit.grid.theta, progress) * fit.latent_weights
+        return joint @ fit.grid.theta / joint.sum(axis=1)
+
+    return fit.once("total scores", compute)
+
+
+def _total_given_theta(fit: Fit, theta: Floats, progress: Progress) -> Floats:
+    """[total, θ], by Lord and Wingersky's (1984) recursion."""
+    if highest_total(fit) > MOST_TOTAL:
+        raise InputError(f"Raw scores run to {highest_total(fit):,}, and the limit for a table is {MOST_TOTAL:,}.")
+    table = np.ones((1, theta.size))
+    for item in np.split(fit.calibration.probabilities(theta), fit.calibration.first_row[1:-1]):
+        progress.check()
+        longer = np.zeros((len(table) + len(item) - 1, theta.size))
+        for score, probability in enumerate(item):
+            longer[score : score + len(table)] += table * probability
+        table = np.maximum(longer, 1e-250, out=longer)
+    return table
+
+
+def _score_table(fit: Fit, method: str, progress: Progress) -> pd.DataFrame:
+    progress.report("Making the score table")
+    mean, sd = fit.overall_moments
+    grid = Grid(mean, max(1.5 * fit.grid.reach, 12.0), max(_NODES, 3 * fit.grid.size))
+    likelihood = _total_given_theta(fit, grid.theta, progress)
+    prior = fit.group_shares @ grid.normals(fit.calibration.populations)
+    shares = likelihood @ prior
+    if method == "eap":
+        posterior = likelihood * prior / shares[:, None]
+        theta = posterior @ grid.theta
+        se = np.sqrt(np.maximum(posterior @ grid.theta**2 - theta**2, 0))
+    else:
+        logs = np.log(likelihood)
+        information = (likelihood * np.gradient(logs, grid.spacing, axis=1) ** 2).sum(axis=0) + 1e-100
+        weight = {"map": np.log(prior), "wle": 0.5 * np.log(information), "ml": 0.0}[method]
+        theta = _peaks(logs + weight, grid)
+        se = np.interp(theta, grid.theta, (information + (method == "map") / sd**2) ** -0.5)
+    raw = raw_scores(fit.fitted)
+    complete = raw["raw"][(raw["answered"] == fit.fitted.n_items) & (not fit.fitted.has_repeats)]
+    columns = {
+        "raw": np.arange(shares.size),
+        "theta": theta,
+        "se": se,
+        "percentile": 100 * (np.cumsum(shares) - shares / 2),
+        "people": np.bincount(complete.to_numpy(np.int64), minlength=shares.size),
+    }
+    return pd.DataFrame(columns)
+
+
+def _peaks(curves: Floats, grid: Grid) -> Floats:
+    """Where each row is highest, by a parabola through three nodes. NaN if it only levels off towards an end."""
+    rows, top = np.arange(len(curves)), curves.argmax(axis=1).clip(1, grid.size - 2)
+    before, at, after = (curves[rows, top + step] for step in (-1, 0, 1))
+    real = at > np.maximum(curves[:, 0], curves[:, -1]) + 1e-6
+    return grid.theta[top] + grid.spacing * (after - before) / np.where(real, 2 * (2 * at - before - after), np.nan)

@@ -1,0 +1,157 @@
+"""The options of `irtdesk fit` that set other fits beside it: without some items, or by other models."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from irtdesk.cli.output import Section, items_json
+from irtdesk_engine import MODELS, Fit, InputError, Progress, Responses
+from irtdesk_engine.analysis.conventions import Metric
+from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
+from irtdesk_engine.analysis.leave_one_out import leave_one_out
+from irtdesk_engine.analysis.linking import Linked, linked
+from irtdesk_engine.analysis.model_choice import criteria, fit_all, likelihood_ratio_tests, recommend
+from irtdesk_engine.analysis.shorten import shorten
+from irtdesk_engine.data.overrides import positions, split_list
+from irtdesk_engine.findings import listing
+
+_LABELS = {
+    "n_items": "Items",
+    "reliability": "Reliability (marginal)",
+    "se": "SE at the {}",
+    "raw_correlation": "Correlation with raw score",
+    "passing_total": "Raw score that passes",
+    "pass_rate": "Share who pass",
+    "accuracy": "Expected accuracy",
+    "false_passes": "  passed wrongly",
+    "false_fails": "  failed wrongly",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("comparison options")
+    group.add_argument("--drop", metavar="ITEMS", help="also fit without these items, and compare")
+    group.add_argument(
+        "--shorten",
+        type=int,
+        metavar="N",
+        help="as --drop, keeping the N items with most information at the pass mark, or else over the people",
+    )
+    group.add_argument("--target", type=float, nargs=2, metavar=("LOW", "HIGH"), help="shorten for these scores")
+    group.add_argument("--leave-one-out", action="store_true", help="add what removing each item would do")
+    group.add_argument("--compare", action="store_true", help="fit all the models that suit, and recommend one")
+
+
+def items_to_drop(arguments: argparse.Namespace, responses: Responses) -> list[str]:
+    """Checked before any fit, so that a slip does not cost one."""
+    if arguments.target and arguments.shorten is None:
+        raise InputError("--target says where --shorten should keep information. Add --shorten N.")
+    if arguments.drop is None:
+        return []
+    if not (places := positions(split_list(arguments.drop), responses.names, "item")):
+        raise InputError("--drop needs the names of some items, such as Q1,Q4:Q6.")
+    return [responses.names[place] for place in places]
+
+
+def sections(
+    arguments: argparse.Namespace, fit: Fit, dropped: list[str], metric: Metric, progress: Progress
+) -> Iterator[Section]:
+    reduced, cut = _without(fit, dropped, progress), metric.cut
+    if arguments.shorten is not None:
+        target = None if cut is None else (cut, cut)
+        if arguments.target:
+            target = metric.score.back(arguments.target[0]), metric.score.back(arguments.target[1])
+        short = shorten(linked(reduced, fit, progress), arguments.shorten, target, progress)
+        reduced = _without(fit, [*dropped, *short.dropped], progress)
+    if reduced is not fit:
+        yield _drop_out(drop_out(fit, reduced, cut, progress), metric, progress)
+    elif cut is not None:
+        figures = _figures(Side.of(Linked(fit), cut, progress), metric)
+        yield Section("decisions", figures, [_side_by_side({"this test": figures}, metric)])
+    if arguments.leave_one_out:
+        result = leave_one_out(linked(reduced, fit, progress), cut, progress)
+        table = result.changes.assign(se=metric.score.spread(result.changes["se"]))
+        lines = [
+            f"The change on leaving out each item. {result.note}",
+            table.sort_values("rank").drop(columns="refitted"),
+        ]
+        yield Section("leave_one_out", table.to_dict("index"), lines, decimals=4)
+    if arguments.compare:
+        yield _compare(fit, progress)
+
+
+def _without(fit: Fit, names: list[str], progress: Progress) -> Fit:
+    try:
+        return fit.without(names, progress) if names else fit
+    except InputError as error:
+        raise InputError(f"The test cannot be fitted without {listing(names)}. {error}") from error
+
+
+def _figures(side: Side, metric: Metric) -> dict[str, Any]:
+    figures = {
+        "n_items": side.test.fit.fitted.n_items,
+        "reliability": side.reliability,
+        "se": metric.score.spread(side.error),
+        "raw_correlation": side.raw_correlation,
+    }
+    if side.decisions is None:
+        return figures
+    shares = {name: getattr(side.decisions, name) for name in ("pass_rate", "accuracy", "false_passes", "false_fails")}
+    return {**figures, "passing_total": side.passing_total, **shares}
+
+
+def _side_by_side(tests: dict[str, dict[str, Any]], metric: Metric) -> pd.DataFrame:
+    table = pd.DataFrame(tests)
+    place = "mean" if metric.cut is None else "pass mark"
+    return table.set_axis(pd.Index([_LABELS[key].format(place) for key in table.index], name=" "))
+
+
+def _drop_out(result: DropOut, metric: Metric, progress: Progress) -> Section:
+    reduced, (gain, lose) = result.reduced.test.fit, result.changes
+    before, after = _figures(result.full, metric), _figures(result.reduced, metric)
+    items = Metric.of(reduced, metric.reporting).items(reduced, progress)
+    content = {
+        "dropped": result.dropped,
+        "loglik": reduced.loglik,
+        "converged": reduced.converged,
+        "score_correlation": result.score_correlation,
+        "unscored": int(result.unscored.sum()),
+        **{f"{key}_{when}": side[key] for key in before for when, side in (("before", before), ("after", after))},
+        "items": items_json(reduced, items),
+    }
+    lines: list[str | pd.DataFrame] = [
+        f"Without {listing(result.dropped, 12)}, on the full test's {metric.name}",
+        _side_by_side({"full": before, "reduced": after}, metric),
+        f"Scores before and after correlate {result.score_correlation:.3f}.",
+    ]
+    if metric.cut is not None:
+        ids = reduced.responses.ids
+        content |= {
+            key: [ids[row] for row in who.nonzero()[0]] for key, who in (("now_pass", gain), ("now_fail", lose))
+        }
+        lines.append(f"{gain.sum():,} now pass, and {lose.sum():,} now fail.")
+    if result.unscored.any():
+        lines.append(f"{result.unscored.sum():,} answered only dropped items, and have no score now.")
+    if not reduced.converged:
+        lines.append("The reduced fit did NOT converge.")
+    lines += ["The remaining items, refitted on their own scale", items.dropna(axis=1, how="all")]
+    return Section("dropout", content, lines)
+
+
+def _compare(fit: Fit, progress: Progress) -> Section:
+    fits, refused = fit_all(fit, progress)
+    titled = {MODELS[name].title: one for name, one in fits.items()}
+    table, tests, advice = criteria(titled, fit), likelihood_ratio_tests(titled), recommend(titled, fit)
+    names = dict(zip(titled, fits, strict=True))
+    content = {
+        "models": table.rename(index=names).to_dict("index"),
+        "refused": refused,
+        "tests": tests.replace({"simpler": names, "fuller": names}).to_dict("records"),
+        "recommended": names.get(advice.name),
+        "reason": advice.reason,
+    }
+    lines: list[str | pd.DataFrame] = ["All the models that suit these answers", table, *refused.values()]
+    lines += ["Likelihood-ratio tests", tests] if len(tests) else []
+    return Section("comparison", content, lines + [f"Recommended: {advice.name}. {advice.reason}"] * bool(advice.name))

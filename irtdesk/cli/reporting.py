@@ -1,0 +1,63 @@
+"""The options of `irtdesk fit` that choose how a fit is shown."""
+
+import argparse
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk.cli.output import Section
+from irtdesk_engine import Fit, Progress
+from irtdesk_engine.analysis.conventions import CONVENTIONS, Metric, Reporting, parse_scale
+from irtdesk_engine.analysis.curves import thresholds
+from irtdesk_engine.analysis.score_table import score_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reporting options", "These change how a fit is shown, and not the fit.")
+    group.add_argument(
+        "--convention",
+        choices=list(CONVENTIONS),
+        default="ab",
+        help="ab: a and b; intercept: a and d; normal: D = 1.702; centred: logits centred on the items",
+    )
+    group.add_argument("--scale", metavar="MEAN/SD", help="also give scores on a reporting scale, such as 500/100")
+    group.add_argument("--pass-mark", type=float, metavar="SCORE", help="on the reporting scale, or else as θ")
+    group.add_argument("--score-table", action="store_true", help="add the table from raw score to scale")
+    group.add_argument(
+        "--response-probability", type=float, metavar="P", help="add each item's place on the Wright map at this chance"
+    )
+
+
+def reporting_of(arguments: argparse.Namespace) -> Reporting:
+    scale = None if arguments.scale is None else parse_scale(arguments.scale)
+    probability = 0.5 if arguments.response_probability is None else arguments.response_probability
+    return Reporting(arguments.convention, scale, arguments.pass_mark, probability)
+
+
+def shown_scores(fit: Fit, metric: Metric, method: str, progress: Progress) -> pd.DataFrame:
+    return _converted(fit.scores(method, progress), metric)
+
+
+def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> list[Section]:
+    found = []
+    if metric.reporting != Reporting():
+        facts: dict[str, Any] = {"convention": metric.convention, "scale": metric.reporting.scale}
+        facts |= {"pass_mark": metric.reporting.pass_mark, "origin": metric.score.origin, "unit": metric.score.unit}
+        line = f"Parameters: {CONVENTIONS[metric.convention][0]}. Scores: {metric.name}."
+        found.append(Section("reporting", facts, [line]))
+    if arguments.score_table:
+        method = arguments.scores or "eap"
+        table = _converted(score_table(fit, method, progress), metric)
+        found.append(Section("score_table", dict(table.items()), [f"Raw score to scale ({method.upper()})", table]))
+    if arguments.response_probability is not None:
+        places = [metric.score(steps) for steps in thresholds(fit, metric.reporting.probability)]
+        table = pd.DataFrame(places, pd.Index(fit.fitted.names, name="item"))
+        table.columns = pd.Index(np.arange(table.shape[1]) + 1)
+        heading = f"Where the chance of each score or more is {metric.reporting.probability:.0%} ({metric.name})"
+        found.append(Section("wright_map", dict(zip(fit.fitted.names, places, strict=True)), [heading, table]))
+    return found
+
+
+def _converted(table: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    return table.assign(**metric.scores(table["theta"], table["se"]))
