@@ -59,18 +59,19 @@ def steepest(calibration: Calibration) -> float:
 
 
 def choose_grid(calibration: Calibration, responses: Responses) -> Grid:
-    """The coarsest grid that should integrate the sharpest posterior and the steepest curve.
-
-    At spacing h, the trapezoid rule's relative error is about exp(−2π²σ²/h²) for a posterior
-    with SD σ, and exp(−2π²/(ah)) for a curve with slope a. People's errors add as √N.
-    """
+    """The coarsest grid that should integrate the sharpest posterior and the steepest curve."""
     populations = calibration.populations.tolist()
     low, high = min(mean - 6 * sd for mean, sd in populations), max(mean + 6 * sd for mean, sd in populations)
     centre, reach, sd = (low + high) / 2, (high - low) / 2, min(sd for _, sd in populations)
     information = calibration.information(centre + reach / 12 * np.arange(-6, 7)).sum(axis=0).max()
     precision = information * responses.answered.max() / responses.n_items + 1 / sd**2
-    exponent = math.log(1000 * math.sqrt(responses.n_answering + 1000))
-    spacing = min(
-        math.pi * math.sqrt(2 / (precision * exponent)), 2 * math.pi**2 / exponent / (steepest(calibration) + 1e-9)
-    )
+    spacing = spacing_for(precision, steepest(calibration), responses.n_answering)
     return Grid.spaced(centre, reach, min(spacing, 0.55 * sd))
+
+
+def spacing_for(precision: float, slope: float, n_persons: int) -> float:
+    """At spacing h, the trapezoid rule's relative error is about exp(−2π²σ²/h²) for a posterior
+    with SD σ, and exp(−2π²/(ah)) for a curve with slope a. People's errors add as √N.
+    """
+    exponent = math.log(1000 * math.sqrt(n_persons + 1000))
+    return min(math.pi * math.sqrt(2 / (precision * exponent)), 2 * math.pi**2 / exponent / (slope + 1e-9))
