@@ -11,6 +11,8 @@ from irtdesk_engine.fitting import METHODS, fit
 from irtdesk_engine.models import ALL_MODELS, MODELS, Model, suggest_model
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
+from irtdesk_engine.simulation.design import Design
+from irtdesk_engine.simulation.studies import plan, recover, simulate
 from irtdesk_engine.warm_up import warm_up
 
 __all__ = [
@@ -20,6 +22,7 @@ __all__ = [
     "SCORE_METHODS",
     "BayesOptions",
     "Cancelled",
+    "Design",
     "Finding",
     "Fit",
     "InputError",
@@ -30,8 +33,11 @@ __all__ = [
     "Responses",
     "StanMissing",
     "fit",
+    "plan",
     "read",
+    "recover",
     "setup_stan",
+    "simulate",
     "suggest_model",
     "warm_up",
 ]

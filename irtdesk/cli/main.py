@@ -11,6 +11,7 @@ from collections.abc import Sequence
 COMMANDS = {
     "inspect": "show how a file is read, and what is odd in it",
     "fit": "fit a model to a file",
+    "recover": "check by simulation that a fit finds the truth, or plan a sample size",
     "setup-stan": "install and compile what Bayesian fits need",
     "self-test": "drive the real window through the examples, and save a picture of each page",
 }

@@ -98,9 +98,11 @@ def shown(value: Any, format_: str = "") -> str:
 
 def _cell(value: Any, format_: str) -> str:
     text = shown(value, format_.replace(",", ""))
-    if format_:
-        return text.replace("−", "-")
-    # A spreadsheet would run such text as a formula.
+    return text.replace("−", "-") if format_ else inert(text)
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
 
 

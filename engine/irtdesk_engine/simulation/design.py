@@ -1,0 +1,203 @@
+"""A test that exists only on paper."""
+
+import math
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from scipy import special
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import listing
+from irtdesk_engine.limits import LIMITS
+from irtdesk_engine.models import HIERARCHICAL, Model, model_named
+from irtdesk_engine.simulation.truth import Truth
+
+MOST_ANSWERS = 50_000_000
+_GUESSING_CONCENTRATION = 40
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One number of a design, as the window and the command line present it."""
+
+    title: str
+    least: float
+    most: float
+    meaning: str
+
+    @property
+    def whole(self) -> bool:
+        return isinstance(self.least, int)
+
+    def check(self, value: Any) -> float:
+        if not isinstance(value, Integral if self.whole else Real) or not self.least <= float(value) <= self.most:
+            kind = "a whole number" if self.whole else "a number"
+            raise InputError(f"{self.title} must be {kind} from {self.least:,} to {self.most:,}, not {value}.")
+        return int(value) if self.whole else float(value)  # type: ignore[call-overload]
+
+
+def _setting(default: float, title: str, least: float, most: float, meaning: str) -> Any:
+    return field(default=default, metadata={"setting": Setting(title, least, most, meaning)})
+
+
+@dataclass(frozen=True)
+class Design:
+    model: str = "2pl"
+    persons: int = _setting(1000, "People", 2, LIMITS["people"], "How many people take the test.")
+    n_items: int = _setting(20, "Items", 2, LIMITS["items"], "How many items it has.")
+    categories: int = _setting(
+        0, "Categories", 2, LIMITS["categories in one item"], "How many scores or grades an item has."
+    )
+    """Left out, 4 for a model of ratings, and otherwise 2."""
+    missing: float = _setting(
+        0.0, "Share missing", 0.0, 0.99, "The share of person-item pairs with no answer, chosen at random."
+    )
+    attempts: int = _setting(
+        0,
+        "Attempts",
+        0,
+        MOST_ANSWERS,
+        "Attempts in all, each by a random person at a random item. With 0, each person answers each item once.",
+    )
+    ability_sd: float = _setting(1.0, "SD of ability", 0.1, 5.0, "Ability is normal, with mean 0 and this SD.")
+    slope: float = _setting(1.2, "Median slope", 0.1, 5.0, "Slopes are lognormal, with this median.")
+    slope_spread: float = _setting(
+        0.3, "Spread of slopes", 0.0, 1.5, "The SD of log slopes: 0 for equal slopes, and 0.7 for widely varying ones."
+    )
+    difficulty: float = _setting(
+        0.0,
+        "Mean difficulty",
+        -10.0,
+        10.0,
+        "Difficulties are normal, with this mean. A rating item's is the middle of its thresholds, "
+        "or in the hierarchical model its first threshold.",
+    )
+    difficulty_sd: float = _setting(1.0, "SD of difficulty", 0.0, 10.0, "How much items differ in difficulty.")
+    threshold_span: float = _setting(
+        2.0, "Span of thresholds", 0.1, 20.0, "About how far an item's last threshold lies above its first."
+    )
+    step_scale: float = _setting(
+        1.5, "SD of steps", 0.05, 10.0, "The step from one threshold to the next is half-normal, with this scale."
+    )
+    guessing: float = _setting(0.2, "Mean guessing", 0.01, 0.6, "The mean chance of guessing an answer right.")
+
+    def __post_init__(self) -> None:
+        model = model_named(self.model)
+        vars(self).update(model=model.name, categories=self.categories or usual_categories(model))
+        vars(self).update({name: setting.check(getattr(self, name)) for name, setting in SETTINGS.items()})
+        check_categories(model, self.categories)
+        if (pairs := self.persons * self.n_items) > MOST_ANSWERS:
+            raise InputError(f"People × items is {pairs:,}, and the limit for a design is {MOST_ANSWERS:,}.")
+
+    @property
+    def answers(self) -> int:
+        return self.attempts or max(1, round(self.persons * self.n_items * (1 - self.missing)))
+
+    def resized(self, persons: int, n_items: int) -> Self:
+        """With as many attempts for each person at each item."""
+        attempts = math.ceil(self.attempts * persons * n_items / (self.persons * self.n_items))
+        return replace(self, persons=persons, n_items=n_items, attempts=attempts)
+
+    def truth(self, rng: np.random.Generator) -> Truth:
+        model, size = model_named(self.model), self.n_items
+        for_items, for_layout = rng.spawn(2)
+        labels = tuple(str(score + (self.categories > 2)) for score in range(self.categories))
+        pooled = {"mean_first": self.difficulty, "sd_first": self.difficulty_sd}
+        if self.categories > 2:
+            pooled["sd_step"] = self.step_scale
+        return Truth(
+            self.model,
+            tuple(f"Item {number}" for number in range(1, size + 1)),
+            (labels,) * size,
+            model.family(self.categories).from_report(self._items(model, for_items)),
+            np.array([[0.0, self.ability_sd]]),
+            *self._layout(for_layout),
+            tuple((name, (value,)) for name, value in pooled.items() if model == HIERARCHICAL),
+        )
+
+    def _items(self, model: Model, rng: np.random.Generator) -> dict[str, Floats]:
+        size, gaps = self.n_items, self.categories - 2
+
+        def slices(count: int) -> Floats:
+            """One probability from each equal slice of 0 to 1, so that even a short test is typical of the design."""
+            return (rng.permutation(count) + rng.uniform(0.02, 0.98, count)) / count
+
+        place = self.difficulty + self.difficulty_sd * special.ndtri(slices(size))
+        a = self.slope * np.exp(self.slope_spread * special.ndtri(slices(size))) if model.has_slopes else np.ones(size)
+        right = self.guessing * _GUESSING_CONCENTRATION
+        c = special.betaincinv(right, _GUESSING_CONCENTRATION - right, slices(size))
+        shares = slices(size * gaps).reshape(size, gaps)
+        if model == HIERARCHICAL:
+            steps = self.step_scale * special.ndtri(0.5 + shares / 2)
+        else:
+            steps = (
+                (0.7 + 0.6 * (shares[[0] * size] if model.shares_scale else shares))
+                * self.threshold_span
+                / max(gaps, 1)
+            )
+            place -= steps.sum(axis=1) / 2
+        b = np.cumsum(np.column_stack([place, steps]), axis=1)
+        if model.family(2).ordered:
+            return {"a": a, "b": b, "c": c}
+        rises = a[:, None] * (rng.uniform(0.6, 1.4, b.shape) if gaps else 1.0)
+        return {"a": np.cumsum(rises, axis=1), "d": -np.cumsum(rises * b, axis=1)}
+
+    def _layout(self, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        pairs = np.arange(self.persons * self.n_items, dtype=np.int32)
+        if self.missing:
+            pairs = np.sort(rng.choice(pairs, replace(self, attempts=0).answers, replace=False, shuffle=False))
+        if self.attempts:
+            pairs = np.sort(rng.choice(pairs, self.attempts))
+        starts = np.searchsorted(pairs, np.arange(self.persons + 1, dtype=np.int32) * self.n_items)
+        return starts, (pairs % self.n_items).astype(np.int16)
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Design) if each.metadata}
+
+
+def usual_categories(model: Model) -> int:
+    return 2 if model.for_ratings or model == HIERARCHICAL else 4
+
+
+def settings_used(model: Model, categories: int) -> list[str]:
+    """Those of `SETTINGS` that have any effect on this kind of design."""
+    used = {
+        "categories": not model.for_ratings,
+        "slope": model.has_slopes,
+        "slope_spread": model.has_slopes,
+        "threshold_span": categories > 2 and model != HIERARCHICAL,
+        "step_scale": categories > 2 and model == HIERARCHICAL,
+        "guessing": model.family(2).n_log_odds > 0,
+    }
+    return [name for name in SETTINGS if used.get(name, True)]
+
+
+def check_categories(model: Model, categories: int) -> None:
+    if model.for_ratings and categories > 2:
+        other = model_named(model.for_ratings)
+        raise InputError(
+            f"The {model.title} model is for items with two scores, not {categories}. "
+            f"Use the {other.title.lower()} model ({other.name})."
+        )
+
+
+_SCOUTING = Design("hierarchical", 15, 15, attempts=10_000, difficulty=-1.0, difficulty_sd=2.0)
+PRESETS = {
+    "exam": ("Exam", Design()),
+    "class": ("Class test", Design("rasch", 60, 15)),
+    "multiple-choice": ("Multiple choice", Design("3pl", 3000, 40)),
+    "questionnaire": ("Questionnaire", Design("grm", 500, 10, 5, slope=1.6, difficulty_sd=0.5, threshold_span=2.8)),
+    "varying-slopes": ("Widely varying slopes", Design(slope=1.1, slope_spread=0.6)),
+    "hierarchical-binary": ("Hierarchical binary", _SCOUTING),
+    "hierarchical-graded": ("Hierarchical graded", replace(_SCOUTING, n_items=5, categories=4)),
+}
+"""Each with its title."""
+
+
+def preset(name: str) -> Design:
+    if name not in PRESETS:
+        raise InputError(f"There is no preset called {name!r}. The presets are {listing(list(PRESETS), 20)}.")
+    return PRESETS[name][1]

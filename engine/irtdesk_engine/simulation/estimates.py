@@ -1,0 +1,108 @@
+"""A fit's estimates and 90% intervals, as a user would read them, in the order and on the scale of the truth."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.analysis.item_table import tabulate
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.draws import Draws, reported
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.simulation.targets import OF_ITEMS, Targets
+from irtdesk_engine.simulation.truth import POOLED, Truth
+
+LEVEL = 0.9
+HYPERPARAMETERS = ("sd_ability", *POOLED)
+_ERRORS = np.array([0.0, -1.6448536269514722, 1.6448536269514722])
+_ENDS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+
+
+def centred(fit: Fit) -> Fit:
+    """A hierarchical fit with its people's mean ability at 0 in every draw, which undoes soft centring."""
+    assert fit.draws is not None
+    drawn = fit.draws.parameters
+    origin = drawn["ability"].mean(axis=2, keepdims=True)
+    moved = {name: drawn[name] - origin for name in ("ability", "threshold", "mean_first")}
+    return replace(fit, draws=replace(fit.draws, parameters={**drawn, **moved}))
+
+
+def abilities(fit: Fit, method: str, progress: Progress) -> Floats:
+    """[person, (estimate, low, high)]."""
+    if sampled := fit.abilities(progress):
+        return np.column_stack([sampled.mean, *sampled.interval(LEVEL)])
+    return _normal(*fit.theta(method, progress))
+
+
+def parameters(fit: Fit, truth: Truth, targets: Targets, progress: Progress) -> Floats:
+    """[target, (estimate, low, high)], with NaN for what the fit left out."""
+    found = np.full((targets.true.size, 3), np.nan)
+    items = _items(fit, targets, progress)
+    for kind, places in targets.places.items():
+        if kind in OF_ITEMS:
+            found[places] = items[places]
+        elif fit.draws is None:
+            found[places] = _moments(fit, kind, truth, progress)
+        elif (values := draws_of(fit.draws, kind, places)) is not None:
+            found[places] = np.column_stack([values.mean(axis=0), *np.quantile(values, _ENDS, axis=0)])
+    for kind in targets.assumed:
+        found[targets.places[kind]] = {"a": 1.0, "c": 0.0}[kind], math.nan, math.nan
+    return found
+
+
+def draws_of(draws: Draws, kind: str, places: slice) -> Floats | None:
+    """[draw, element], or None if the fit lost one of the raters or items that the elements belong to."""
+    whole = kind in draws.parameters and draws.parameters[kind].shape[2] == places.stop - places.start
+    return draws.pooled(kind) if whole else None
+
+
+def rescaled(values: Floats, scales: np.ndarray, unit: float, origin: float) -> Floats:
+    """[target, …] once θ is multiplied by `unit` and `origin` is added."""
+    factor = np.where(scales == "slope", 1 / unit, np.where(scales == "none", 1.0, unit))
+    return values * factor[:, None] + origin * (scales == "place")[:, None]
+
+
+def _normal(estimate: Floats, se: Floats) -> Floats:
+    found = estimate[:, None] + se[:, None] * _ERRORS
+    found[:, 0] = estimate
+    return found
+
+
+def _items(fit: Fit, targets: Targets, progress: Progress) -> Floats:
+    fit.uncertainty(progress)
+    estimate, se = _cells(fit.items, fit, targets)
+    if fit.draws is None:
+        return _normal(estimate, se)
+    reports = list(reported(fit.draws.take(), fit.calibration))
+    lows, highs = (
+        [{name: np.quantile(x, end, axis=0) for name, x in part.items()} for part in reports] for end in _ENDS
+    )
+    return np.column_stack([estimate, *_cells(tabulate(fit.fitted.names, fit.calibration, lows, highs), fit, targets)])
+
+
+def _cells(table: pd.DataFrame, fit: Fit, targets: Targets) -> tuple[Floats, Floats]:
+    """Each target's cell in a table of items, and the cell beside it.
+
+    An item that lost a category has other thresholds than the true ones, and keeps only its one slope.
+    """
+    cells = np.pad(table.to_numpy(), [(0, 1), (0, 2)], constant_values=np.nan)
+    row = {name: index for index, name in enumerate(fit.fitted.names)}
+    column = {name: index for index, name in enumerate(table.columns.tolist())}
+    shortened = {item.name for item in set(fit.fitted.items).difference(fit.responses.items)}
+    rows = [
+        -1 if owner in shortened and symbol != "a" else row.get(owner, -1)
+        for owner, symbol in zip(targets.owners, targets.symbols, strict=True)
+    ]
+    columns = np.array([column.get(symbol, column.get(f"{symbol}1", -2)) for symbol in targets.symbols], np.intp)
+    return cells[rows, columns], cells[rows, columns + 1]
+
+
+def _moments(fit: Fit, kind: str, truth: Truth, progress: Progress) -> Floats:
+    populations = fit.calibration.populations
+    if populations.shape != truth.populations.shape:
+        return np.full(3, np.nan)
+    errors = np.sqrt(fit.uncertainty(progress).populations.diagonal()).reshape(-1, 2)
+    cells = {"sd_ability": np.s_[:1, 1], "group_mean": np.s_[1:, 0], "group_sd": np.s_[1:, 1]}[kind]
+    return _normal(populations[cells], errors[cells])

@@ -1,0 +1,110 @@
+"""Simulate one data set, fit it, and set the estimates beside the truth."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, SOUND_SD
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.bayes.options import MOST_SEED
+from irtdesk_engine.bayes.programs import StanMissing
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import listing
+from irtdesk_engine.fitting import fit
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.simulation import estimates
+from irtdesk_engine.simulation.measures import MEASURES, measure
+from irtdesk_engine.simulation.spec import StudySpec
+from irtdesk_engine.simulation.targets import Targets
+from irtdesk_engine.simulation.truth import Truth
+
+Outcome = Literal["sound", "failed", "runaway", "unconverged"]
+BINS = 36
+_RUNAWAY_SDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Replication:
+    """Whatever could not be estimated is NaN."""
+
+    outcome: Outcome
+    reason: str
+    shift: float
+    """The mean estimated ability less the mean true one."""
+    estimates: Floats
+    """[target, (estimate, low, high)]."""
+    people: Floats
+    """[person, (true, estimate, low, high)] for a selection of the people."""
+    abilities: Floats
+    """[(as estimated, without the shift), one of `MEASURES`] for all the people."""
+    histograms: Floats
+    """[hyperparameter, (least, greatest, then the density in each bin)] of a Bayesian fit."""
+
+
+def replicate(
+    spec: StudySpec, truth: Truth, targets: Targets, rng: np.random.Generator, most_people: int, progress: Progress
+) -> Replication:
+    responses, theta = truth.draw(rng)
+    answering = np.flatnonzero(responses.answered)
+    kept = np.linspace(0, answering.size - 1, min(most_people, answering.size)).astype(np.intp)
+    histograms = np.full((len(sampled_targets(spec, targets)), 2 + BINS), np.nan)
+    try:
+        result = fit(responses, **spec.keywords, seed=int(rng.integers(MOST_SEED)), progress=progress)
+        read = estimates.centred(result) if spec.centres_on_sample else result
+        found = estimates.parameters(read, truth, targets, progress)
+        scores = estimates.abilities(read, spec.scores, progress)[answering]
+    except StanMissing:
+        raise
+    except (InputError, np.linalg.LinAlgError) as error:
+        shapes = (targets.true.size, 3), (kept.size, 4), (2, len(MEASURES))
+        return Replication("failed", str(error), math.nan, *(np.full(shape, np.nan) for shape in shapes), histograms)  # type: ignore[call-arg]
+
+    theta, (mean, sd) = theta[answering], truth.populations[0].tolist()
+    unit, origin = targets.unit or sd / result.latent_sd, float(theta.mean()) if spec.centres_on_sample else mean
+    found, scores = estimates.rescaled(found, targets.scales, unit, origin), scores * unit + origin
+    as_estimated = measure(theta, scores)
+    shift = left = float(as_estimated[MEASURES.index("bias")])
+    if result.draws and read.draws:
+        if spec.centres_on_sample:
+            shift = float(result.draws.parameters["ability"].mean()) * unit + mean - origin
+        for row, target in zip(histograms, sampled_targets(spec, targets), strict=True):
+            places = targets.places[kind := targets.kinds[target]]
+            if (drawn := estimates.draws_of(read.draws, kind, places)) is not None:
+                row[:] = _histogram(
+                    estimates.rescaled(drawn.T, targets.scales[places], unit, origin)[target - places.start]
+                )
+    people, measures = (
+        np.column_stack([theta[kept], scores[kept]]),
+        np.stack([as_estimated, measure(theta + left, scores)]),
+    )
+    return Replication(*_outcome(result, found[:, 0], targets, sd), shift, found, people, measures, histograms)
+
+
+def sampled_targets(spec: StudySpec, targets: Targets) -> list[int]:
+    """The places of the hyperparameters whose posterior is kept as a histogram."""
+    wanted = estimates.HYPERPARAMETERS if spec.method == "bayes" else ()
+    return [place for kind, span in targets.places.items() if kind in wanted for place in range(span.start, span.stop)]
+
+
+def _histogram(values: Floats) -> Floats:
+    least, greatest = np.quantile(values, [0.002, 0.998]).tolist()
+    counts, edges = np.histogram(values, BINS, (least, greatest))
+    return np.concatenate([edges[[0, -1]], counts / (values.size * np.diff(edges))])
+
+
+def _outcome(result: Fit, found: Floats, targets: Targets, sd: float) -> tuple[Outcome, str]:
+    """A runaway is a slope past the usual and over twice the truth, or a place many SDs of ability from the truth."""
+    steep = (targets.scales == "slope") & (np.abs(found) > np.maximum(EXTREME_SLOPE / sd, 2 * np.abs(targets.true)))
+    far = (targets.scales == "place") & (np.abs(found - targets.true) > _RUNAWAY_SDS * max(sd, 1))
+    if wild := np.flatnonzero(steep | far).tolist():
+        named = [f"{targets.symbols[place]} of {targets.owners[place] or 'the test'}" for place in wild]
+        return "runaway", f"The estimate of {listing(named, 3)} ran away."
+    if not SOUND_SD[0] < result.latent_sd < SOUND_SD[1]:
+        return "runaway", f"The SD of ability ran to {result.latent_sd:.2g}."
+    if not result.converged:
+        causes = (found.message for found in result.findings if found.code in ("not_converged", "divergences"))
+        return "unconverged", " ".join(causes)
+    return "sound", ""

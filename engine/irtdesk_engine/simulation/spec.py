@@ -1,0 +1,91 @@
+"""What a study does: the truth, how its data are fitted, how often, and from which seed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.analysis.scores import SCORE_METHODS
+from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions, check_seed
+from irtdesk_engine.bayes.programs import program_file
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.fitting import METHODS, method_for
+from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.models import HIERARCHICAL, model_named
+from irtdesk_engine.simulation.design import Design, Setting, check_categories
+from irtdesk_engine.simulation.truth import Truth
+
+REPLICATIONS = Setting("Replications", 1, 10_000, "How many data sets to simulate and fit.")
+USUAL_REPLICATIONS = {"mml": 200, "bayes": 1}
+TRUE_ABILITY = "true_ability"
+
+
+@dataclass(frozen=True)
+class StudySpec:
+    source: Design | Truth
+    model: str = ""
+    """The model to fit. Left out, the one that made the data."""
+    method: str = ""
+    replications: int = 0
+    """Left out, `USUAL_REPLICATIONS`."""
+    seed: int = DEFAULT_SEED
+    priors: Priors = "default"
+    scores: str = "eap"
+    bayes: BayesOptions = field(default_factory=BayesOptions)
+
+    def __post_init__(self) -> None:
+        model = model_named(self.model or self.source.model)
+        method = method_for(model, self.method or None)
+        replications = REPLICATIONS.check(self.replications or USUAL_REPLICATIONS[method])
+        check_seed(self.seed)
+        vars(self).update(model=model.name, method=method, replications=replications, seed=int(self.seed))
+        check_categories(model, self.source.categories)
+        for what, chosen, choices in ("priors", self.priors, get_args(Priors)), ("scores", self.scores, SCORE_METHODS):
+            if chosen not in choices:
+                raise InputError(f"There are no {what} called {chosen!r}. The choices are {listing(list(choices))}.")
+        if method == "bayes":
+            program_file(model)
+            if self.scores != "eap":
+                raise InputError("A Bayesian study checks each person's posterior, so its scores are always EAP.")
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For `fit`."""
+        return {"model": self.model, "method": self.method, "priors": self.priors, "bayes": self.bayes}
+
+    @property
+    def centres_on_sample(self) -> bool:
+        """Whether the fitted model's origin is the mean of these very people, and not of their population."""
+        return self.model == HIERARCHICAL.name
+
+    def stream(self, *key: int) -> np.random.Generator:
+        """Random numbers that depend on the seed and the key alone, whoever draws them and whenever."""
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+    def truth(self) -> Truth:
+        return self.source.truth(self.stream(0)) if isinstance(self.source, Design) else self.source
+
+    def data(self) -> Responses:
+        """The answers of the first replication, with each person's true ability as a background column."""
+        responses, theta = self.truth().draw(self.stream(1, 0))
+        background = pd.DataFrame(responses.background).assign(**{TRUE_ABILITY: theta.round(4)})
+        ids = [f"P{number:0{len(str(theta.size))}}" for number in range(1, theta.size + 1)]
+        return replace(responses, person_ids=ids, background=background)
+
+    def describe(self) -> str:
+        """Such as 'Rasch fitted to 2PL data, 1,000 people × 20 items'."""
+        source, fitted = self.source, model_named(self.model).title
+        if self.method == "bayes" and self.model != HIERARCHICAL.name:
+            fitted += f" ({METHODS[self.method]})"
+        if self.model != source.model:
+            fitted += f" fitted to {model_named(source.model).title} data"
+        size = f"{counted(source.persons, 'person', 'people')} × {counted(source.n_items, 'item')}"
+        if isinstance(source, Truth):
+            return f"{fitted}, like {source.title or 'the data'}, {size}"
+        notes = [f"{source.categories} categories"] * (source.categories > 2)
+        notes += [f"{source.missing:.0%} missing"] * (source.missing > 0)
+        notes += [counted(source.attempts, "attempt")] * (source.attempts > 0)
+        return ", ".join([fitted, size, *notes])

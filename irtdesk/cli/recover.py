@@ -1,0 +1,187 @@
+"""`irtdesk recover`."""
+
+import argparse
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, get_args
+
+import irtdesk_engine as irt
+from irtdesk.cli import bayes, setup_stan
+from irtdesk.cli.data_options import add_data_options, read_responses
+from irtdesk.cli.output import findings_json, plain, print_findings, print_json, print_table, terminal_progress
+from irtdesk.content.simulated import save_simulated
+from irtdesk.project.studies import FLAGS
+from irtdesk_engine.bayes.programs import program_file
+from irtdesk_engine.data.overrides import Overrides
+from irtdesk_engine.findings import counted
+from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.models import HIERARCHICAL, model_named
+from irtdesk_engine.simulation.design import PRESETS, SETTINGS, Design, preset, settings_used, usual_categories
+from irtdesk_engine.simulation.planning import PLANNED, TARGET, USUAL_TARGET, Plan, Planning, Varying
+from irtdesk_engine.simulation.spec import REPLICATIONS, StudySpec
+from irtdesk_engine.simulation.studies import study_spec
+from irtdesk_engine.simulation.study import Recovery, Study
+from irtdesk_engine.simulation.truth import Truth
+
+_INTERRUPTED = 130
+_MOST_PROBLEMS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_options(parser, optional=True)
+    add = parser.add_argument_group(
+        "recovery options", "With a FILE, its fit is the truth; else a design is."
+    ).add_argument
+    models = list(irt.ALL_MODELS)
+    add("--model", type=str.lower, choices=models, help="the model to fit")
+    add("--true-model", type=str.lower, choices=models, help="the model that makes the data, if it is another")
+    add("--priors", choices=get_args(Priors), default="default", help="as for irtdesk fit")
+    add("--scores", type=str.lower, choices=list(irt.SCORE_METHODS), default="eap", help="which scores to check")
+    add("--replications", type=int, metavar="N", help="default: 200, or 1 by Stan; with --plan, 40 or 2 at each size")
+    add("--plan", action="store_true", help="try several sizes, and say how many people and items a target takes")
+    add("--within", type=float, metavar="X", help=f"the target of a plan; default: ±{USUAL_TARGET}")
+    add("--for", dest="kind", choices=PLANNED, help="the parameter that the target is for; default: b")
+    add("--by-item", action="store_true", help="also print a row for each parameter of each item")
+    add("--save-data", type=Path, metavar="CSV", help="save the first replication's simulated data")
+    add("--json", action="store_true", help="print one JSON object")
+    add = parser.add_argument_group("design options", "With a FILE, only --persons and --n-items apply.").add_argument
+    add("--preset", type=str.lower, choices=list(PRESETS), help="a design to start from")
+    for name, setting in SETTINGS.items():
+        default = "2, or 4 for a model of ratings" if name == "categories" else getattr(Design, name)
+        kind, metavar = (int, "N") if setting.whole else (float, "X")
+        add(
+            FLAGS[name], dest=f"design_{name}", type=kind, metavar=metavar, help=f"{setting.meaning} Default: {default}"
+        )
+    bayes.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.replications is not None:
+        REPLICATIONS.check(arguments.replications)
+    planning = arguments.plan or arguments.within is not None or arguments.kind is not None
+    within = TARGET.check(USUAL_TARGET if arguments.within is None else arguments.within)
+    given = {name: value for name in SETTINGS if (value := getattr(arguments, f"design_{name}")) is not None}
+    for name, value in given.items():
+        SETTINGS[name].check(value)
+    source, keywords = (_from_design if arguments.file is None else _from_file)(arguments, given)
+    options = {name: getattr(arguments, name) for name in ("model", "priors", "scores", "seed")}
+    spec = study_spec(source, planning, **{**options, **keywords}, replications=arguments.replications or 0)
+    if isinstance(spec.source, Truth) and given:
+        size = (given.get(name, getattr(spec.source, name)) for name in ("persons", "n_items"))
+        spec = replace(spec, source=spec.source.resized(*size, rng=spec.stream(0)))  # type: ignore[misc]
+    study = Planning(spec, within, arguments.kind) if planning else Recovery(spec)
+    if arguments.save_data:
+        save_simulated(spec.data(), arguments.save_data, spare=arguments.file)
+    status = 0
+    try:
+        with terminal_progress() as progress:
+            found = study.run(progress)
+    except KeyboardInterrupt:
+        found, status = study.so_far(), _INTERRUPTED
+    if isinstance(found, Plan):
+        _report_plan(found, arguments.json)
+    elif arguments.json:
+        print_json(_study_json(found))
+    else:
+        _print_study(found, arguments.by_item)
+    return status
+
+
+def _from_design(arguments: argparse.Namespace, given: dict[str, Any]) -> tuple[Design, dict[str, Any]]:
+    if named := [option.name for option in fields(Overrides) if getattr(arguments, option.name) is not None]:
+        other = {"items": "--n-items", "missing": "--share-missing"}.get(named[0])
+        advice = f" For a design, use {other}." if other else ""
+        raise irt.InputError(f"--{named[0].replace('_', '-')} says how to read a file, and none was given.{advice}")
+    design = (
+        preset(arguments.preset) if arguments.preset else Design("grm" if given.get("categories", 2) > 2 else "2pl")
+    )
+    model = model_named(arguments.true_model or (None if arguments.preset else arguments.model) or design.model)
+    categories = given.get("categories", design.categories if arguments.preset else usual_categories(model))
+    if idle := [name for name in given if name not in ("categories", *settings_used(model, categories))]:
+        raise irt.InputError(f"{FLAGS[idle[0]]} has no effect on {model.title} data with {categories} categories.")
+    design = replace(design, **{**given, "model": model.name, "categories": categories})
+    arguments.model = arguments.model or design.model
+    spec = StudySpec(design, arguments.model, arguments.method or "", seed=arguments.seed)
+    return design, bayes.fit_keywords(arguments, spec.truth().layout)
+
+
+def _from_file(arguments: argparse.Namespace, given: dict[str, Any]) -> tuple[Truth, dict[str, Any]]:
+    if idle := [FLAGS[name] for name in given if name not in ("persons", "n_items")] + ["--preset"] * bool(
+        arguments.preset
+    ):
+        raise irt.InputError(f"{idle[0]} is for a design. With a file, the truth is the file's own fit.")
+    with terminal_progress() as progress:
+        responses = read_responses(arguments, progress)
+    model = arguments.true_model or arguments.model or irt.suggest_model(responses)
+    arguments.model = arguments.model or model
+    keywords = bayes.fit_keywords(arguments, responses)
+    if model == HIERARCHICAL.name:
+        setup_stan.make_ready([program_file(HIERARCHICAL)], arguments.yes)
+    with terminal_progress() as progress:
+        own = keywords if model == arguments.model else {}
+        result = irt.fit(responses, model, priors=arguments.priors, progress=progress, **own)
+    print_findings(found for found in result.findings if found.severity != "info")
+    return Truth.of(result, Path(arguments.file).name), keywords
+
+
+def _common_json(found: Study | Plan) -> dict[str, Any]:
+    spec = found.spec
+    return {
+        "true_model": spec.source.model,
+        **{name: getattr(spec, name) for name in ("model", "method", "seed")},
+        "persons": spec.source.persons,
+        "n_items": spec.source.n_items,
+        "replications": found.finished,
+        "verdict": found.verdict,
+        "findings": findings_json(found.findings),
+    }
+
+
+def _study_json(study: Study) -> dict[str, Any]:
+    return {
+        **_common_json(study),
+        **{outcome: study.counts[outcome] for outcome in ("failed", "runaway", "unconverged")},
+        "recovery": study.summary.to_dict("index"),
+        "by_item": study.by_item.drop(columns="kind").to_dict("records"),
+        "shifts": study.shifts,
+        "problems": study.problems.to_dict("records"),
+    }
+
+
+def _print_study(study: Study, by_item: bool) -> None:
+    print(plain(f"{study.spec.describe()}: {counted(study.finished, 'replication')}, seed {study.spec.seed}\n"))
+    if study.finished > study.counts["failed"]:
+        figures = [
+            name for name in study.summary.columns if study.finished > 1 or not name.startswith(("mcse", "median"))
+        ]
+        for table in [study.summary, *[study.by_item] * by_item]:
+            shown = [name for name in ("item", "parameter", "true", *figures) if name in table and name != "estimated"]
+            print_table(table[shown].rename(columns=lambda name: name.partition("_")[0]))
+            print()
+        if study.finished > 1:
+            print("mcse: the Monte Carlo error of the figure before it. median: its median over the replications.")
+        print("coverage: of 90% intervals. within: the error that nine estimates in ten stay under.\n")
+    if len(problems := study.problems):
+        print_table(problems.head(_MOST_PROBLEMS))
+        print(
+            f"… and {len(problems) - _MOST_PROBLEMS:,} more, which --json lists.\n" * (len(problems) > _MOST_PROBLEMS)
+        )
+    print("\n".join(plain(finding.message) for finding in study.findings))
+
+
+def _report_plan(plan: Plan, as_json: bool) -> None:
+    if as_json:
+        needed = {varying: plan.needed(varying) for varying in get_args(Varying)}
+        found = {
+            "parameter": plan.kind,
+            "within": plan.within,
+            "needed": needed,
+            "sizes": plan.table.to_dict("records"),
+        }
+        print_json({**_common_json(plan), "plan": found})
+        return
+    print(plain(f"{plan.spec.describe()}: the error that nine estimates in ten stay under"))
+    for _, table in plan.table.groupby("varying", sort=False):
+        print()
+        print_table(table.drop(columns="varying"))
+    print("", *(finding.message for finding in plan.findings), sep="\n")
