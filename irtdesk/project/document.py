@@ -1,11 +1,17 @@
 """The user's work. Every edit returns a new document, and undo goes back to the old one."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
 from irtdesk.project.spec import Spec
 from irtdesk_engine.analysis.conventions import Reporting
+
+
+def _free_name(wanted: str, taken: Container[str]) -> str:
+    names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,16 @@ class Document:
         """The kept analyses, then the draft."""
         return self.kept if self.draft is None else (*self.kept, Analysis(self.draft.describe(), self.draft))
 
+    @property
+    def comparable(self) -> tuple[Analysis, ...]:
+        """The analyses of the current one's file, however it was read, each under a name of its own."""
+        found: dict[str, Spec] = {}
+        file = self.current and (self.current.data.name, self.current.data.path)
+        for analysis in self.analyses:
+            if (analysis.spec.data.name, analysis.spec.data.path) == file:
+                found[_free_name(analysis.name, found)] = analysis.spec
+        return tuple(Analysis(name, spec) for name, spec in found.items())
+
     def is_kept(self, spec: Spec) -> bool:
         return any(analysis.spec == spec for analysis in self.kept)
 
@@ -42,8 +58,7 @@ class Document:
         """Keep an analysis, or rename it if it is kept already. A name that is taken gets a number."""
         taken = {other.name for other in self.kept if other.spec != spec and other.spec.data is spec.data}
         wanted = name.strip() or self.name_of(spec)
-        names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
-        named = Analysis(next(name for name in names if name not in taken), spec)
+        named = Analysis(_free_name(wanted, taken), spec)
         if self.is_kept(spec):
             return replace(self, kept=tuple(named if other.spec == spec else other for other in self.kept))
         return replace(self, kept=(*self.kept, named), draft=None if self.draft == spec else self.draft)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import irtdesk_engine as irt
 from irtdesk_engine.data.edits import Edit, describe_edits, edited
 from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
+from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted, listing
 from irtdesk_engine.models import HIERARCHICAL
@@ -137,7 +138,7 @@ class Spec:
         if self.edits:  # --items cannot name a merged item, nor leave out one that an edit names
             words += [f"--edit={edit}" for edit in self._edits_and_drop]
         elif self.dropped:
-            words.append(f"--items={','.join(self.kept)}")
+            words.append(f"--items={join_list(self.kept)}")
         words += ["--model", self.model]
         if self.priors != "default":
             words += ["--priors", self.priors]
@@ -146,6 +147,10 @@ class Spec:
         if self.seed != DEFAULT_SEED:
             words += ["--seed", str(self.seed)]
         return words
+
+    def comparison_command(self, *more: str) -> str:
+        """The command that fits the full test, and compares this one with it."""
+        return self.dropping(()).command(*[f"--drop={join_list(self.dropped)}"] * bool(self.dropped), *more)
 
     def command(self, *more: str) -> str:
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join

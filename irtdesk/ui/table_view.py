@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 from irtdesk.content.table import Table
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_model import TableModel
-from irtdesk.ui.widgets import Line, button, column, row, tip
+from irtdesk.ui.widgets import Line, boxed, button, column, row, tip
 from irtdesk_engine.arrays import Ints
 from irtdesk_engine.findings import counted
 
@@ -59,7 +59,8 @@ class TableView(QWidget):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         header.sectionClicked.connect(self.sort)
-        layout = column(row(self.filter, self._count, None, self.copy_button, margin=6), self.view, spacing=0)
+        self.tools = boxed(row(self.filter, self._count, None, self.copy_button, margin=6))
+        layout = column(self.tools, self.view, spacing=0)
         layout.setContentsMargins(6, 0, 0, 0)
         self.setLayout(layout)
         session.item_selected.connect(self._select)

@@ -71,9 +71,9 @@ def choice(name: str, entries: Iterable[tuple[str, object, str]] = ()) -> QCombo
     return box
 
 
-def fill(box: QComboBox, entries: Iterable[tuple[str, object, str]]) -> None:
-    """Replace the entries without a signal, keeping the choice if it is still there."""
-    chosen = box.currentText()
+def fill(box: QComboBox, entries: Iterable[tuple[str, object, str]], chosen: str | None = None) -> None:
+    """Replace the entries without a signal, keeping the choice, or making this one, if it is there."""
+    chosen = chosen or box.currentText()
     box.blockSignals(True)
     box.clear()
     for index, (text, value, hint) in enumerate(entries):

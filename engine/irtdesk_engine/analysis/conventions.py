@@ -99,7 +99,7 @@ class Metric:
         if reporting.scale is None:
             return cls(reporting, convention, theta, theta)
         # Anchors carry a scale from earlier people, which these people must not move.
-        mean, sd = fit.overall_moments if fit.calibration.held is None else (0.0, 1.0)
+        mean, sd = fit.anchors.standard if fit.anchors else fit.overall_moments
         return cls(reporting, convention, theta, Linear(*reporting.scale).after(Linear(-mean / sd, 1 / sd)))
 
     @property

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from irtdesk_engine.analysis.reliability import marginal_reliability
+from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
 from irtdesk_engine.fitting import fit as fit_model
@@ -99,7 +100,7 @@ def recommend(fits: Mapping[str, Fit], base: Fit) -> Recommendation:
         reason = f"Its BIC is within {CLOSE_BIC:.0f} of that of {lowest}, and it is simpler."
     by_aic = min(rivals, key=lambda other: rivals[other].aic)
     reason += " AIC agrees." if by_aic == name else f" AIC, which charges less for parameters, prefers {by_aic}."
-    if steep := [item for found in rivals[name].findings if found.code == "extreme_slope" for item in found.items]:
+    if steep := runaway_items(rivals[name]):
         reason += f" But it owes much to the runaway slopes of {listing(steep, 5)}: mend those, and compare again."
     if base.fitted.weights is not None:
         reason += " With sampling weights, AIC and BIC are only a rough guide."

@@ -30,6 +30,10 @@ class ShortForm:
     """Predicted from the present parameters, for people who answer every kept item."""
 
 
+def runaway_items(fit: Fit) -> tuple[str, ...]:
+    return tuple(compress(fit.fitted.names, np.abs(fit.calibration.slopes) > EXTREME_SLOPE))
+
+
 def fewest_items(fit: Fit) -> int:
     return 3 if fit.model.has_slopes else 2
 
@@ -54,7 +58,7 @@ def shorten(
             raise InputError("The ends of the target must be finite numbers.")
         theta = test.link.back(np.unique(np.linspace(*target, 41)))
         weights = np.ones(theta.size)
-    sound = np.abs(fit.calibration.slopes) <= EXTREME_SLOPE
+    sound = ~np.isin(names, runaway_items(fit))
     information = item_information(fit, theta)
     # Runaway items fill only the places that sound ones cannot.
     enough = sound.sum() >= length

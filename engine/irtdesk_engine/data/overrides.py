@@ -101,7 +101,7 @@ class Overrides:
         """The command-line words that repeat these decisions, not yet quoted for a shell."""
         words = []
         for name, value in self.to_json().items():
-            flag, text = "--" + name.replace("_", "-"), _joined(value) if isinstance(value, tuple) else str(value)
+            flag, text = "--" + name.replace("_", "-"), join_list(value) if isinstance(value, tuple) else str(value)
             words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         return words
 
@@ -127,10 +127,10 @@ def _parsed(name: str, value: Any, default: Any) -> Any:
         first, *rest = _parsed("values", [wanted] if isinstance(wanted, str) else wanted, ())
         return (f"{column}={first}", *rest)
     if name == "key" and isinstance(value, Mapping):
-        return _joined([f"{item}={_text(right)}" for item, right in value.items()])
+        return join_list([f"{item}={_text(right)}" for item, right in value.items()])
     if isinstance(value, Iterable) and not isinstance(value, str):
         parts = tuple(map(_text, value))
-        return parts if default == () else _joined(parts)
+        return parts if default == () else join_list(parts)
     return split_list(_text(value)) if default == () else _text(value)
 
 
@@ -145,7 +145,7 @@ def split_list(text: str) -> Names:
     return tuple(part.strip() for row in csv.reader(io.StringIO(text), skipinitialspace=True) for part in row)
 
 
-def _joined(parts: Sequence[str]) -> str:
+def join_list(parts: Sequence[str]) -> str:
     return ",".join('"' + part.replace('"', '""') + '"' if set(part) & set(',"\n') else part for part in parts)
 
 

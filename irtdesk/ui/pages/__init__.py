@@ -3,18 +3,28 @@
 from typing import Any
 
 from irtdesk.ui.page import Page
+from irtdesk.ui.pages.compare import ComparePage
 from irtdesk.ui.pages.data import DataPage
+from irtdesk.ui.pages.dropout import DropOutPage
 from irtdesk.ui.pages.information import InformationPage
 from irtdesk.ui.pages.items import ItemsPage
+from irtdesk.ui.pages.model_fit import ModelFitPage
+from irtdesk.ui.pages.overview import OverviewPage
 from irtdesk.ui.pages.people import PeoplePage
+from irtdesk.ui.pages.sampler import SamplerPage
 from irtdesk.ui.pages.wright import WrightPage
 
 PAGES: tuple[type[Page[Any, Any]], ...] = (
     DataPage,
+    OverviewPage,
     ItemsPage,
     InformationPage,
     WrightPage,
     PeoplePage,
+    ModelFitPage,
+    DropOutPage,
+    ComparePage,
+    SamplerPage,
 )
-FIRST_PAGE: type[Page[Any, Any]] = ItemsPage
+FIRST_PAGE: type[Page[Any, Any]] = OverviewPage
 """The page that opens with the first file."""

@@ -1,0 +1,215 @@
+"""The full test beside the reduced one."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from irtdesk.content.data import person_column
+from irtdesk.content.figure import Axis, Grid, Plot, Rule, scatter
+from irtdesk.content.scale import ability_axis, decimals, score_format, score_name
+from irtdesk.content.side_by_side import correlation_note, parameter_plots, precision_plots, score_plot
+from irtdesk.content.table import Column, Table, number
+from irtdesk.project.results import Context, NotSampled
+from irtdesk_engine.analysis.conventions import Metric
+from irtdesk_engine.analysis.curves import theta_range
+from irtdesk_engine.analysis.decisions import raw_cuts
+from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
+from irtdesk_engine.analysis.shorten import runaway_items
+from irtdesk_engine.arrays import Floats
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.result import Fit
+
+FULL, REDUCED = "Full test", "Reduced test"
+_RAW_CORRELATION = (
+    "How closely scores follow this test's own raw score. Under 0.97 on a complete test, a few items "
+    "count for much more than the rest."
+)
+_DECISIONS = (
+    Column("total", "Raw to pass", "The lowest total, on all of this test's items, that reaches the mark.", ",.0f"),
+    Column("pass_rate", "Pass", "The share of people whose EAP score is at the pass mark or above.", ".1%"),
+    Column(
+        "accuracy",
+        "Accuracy",
+        "The share of people expected to be on the side of the pass mark where their true ability is. "
+        "Under 85% is weak for decisions that matter.",
+        ".1%",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class MarkChoices:
+    """What the controls for a pass mark or a target need, in the units shown."""
+
+    middle: float
+    sd: float
+    decimals: int
+    raw_cuts: Floats
+    """The pass mark for each raw score on the full test, from 1 up. Empty if raw scores give none."""
+    passing_total: float
+
+
+@dataclass(frozen=True)
+class DropOutContent:
+    headline: str
+    scale_note: str
+    figures: Table
+    summary: Grid
+    moved: Grid
+    people: Table
+    marks: MarkChoices
+
+
+def full_test(context: Context) -> tuple[Fit, Metric]:
+    """The fit with nothing dropped, whose scale every comparison is on."""
+    try:
+        full = context.fit_of(context.spec.dropping(()))
+    except NotSampled:
+        raise
+    except InputError as error:
+        raise InputError(f"The full test cannot be fitted, so there is nothing to compare with. {error}") from error
+    return full, Metric.of(full, context.reporting)
+
+
+def dropout_content(context: Context) -> DropOutContent:
+    (full, metric), progress = full_test(context), context.progress
+    result = drop_out(full, context.fit, metric.cut, progress)
+    both = {FULL: result.full, REDUCED: result.reduced}
+    sides = both if result.dropped else {FULL: result.full}
+    tests = {name: side.test for name, side in both.items()}
+    against_raw = [_against_raw(name, sides[name], result, metric, place) for place, name in enumerate(sides)]
+    precision = precision_plots({name: tests[name] for name in sides}, metric)
+    moved = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
+    mean, sd = full.overall_moments
+    cuts = np.empty(0) if metric.cut is None else metric.score(raw_cuts(result.full.test, progress))
+    return DropOutContent(
+        _headline(result),
+        _scale_note(result, metric),
+        _figures(sides, metric),
+        Grid("Scores against raw scores, and precision", [*against_raw, *precision], 2),
+        Grid("Before against after: on the dashed diagonal, nothing moved", moved),
+        _people(result, metric),
+        MarkChoices(metric.score(mean), metric.score.spread(sd), decimals(metric), cuts, result.full.passing_total),
+    )
+
+
+def _headline(result: DropOut) -> str:
+    before, after = result.full, result.reduced
+    if not result.dropped:
+        return "Untick items to see the test without them. The table shows what each one's removal would do."
+    parts = [f"Without {listing(result.dropped, 5)}, reliability {_move(before.reliability, after.reliability, 2)}."]
+    if math.isfinite(before.raw_correlation + after.raw_correlation):
+        change = _move(before.raw_correlation, after.raw_correlation, 3)
+        parts.append(f"The correlation of scores with raw scores {change}.")
+    if before.decisions is not None:
+        gain, lose = (int(who.sum()) for who in result.changes)
+        changed = f"{counted(gain + lose, 'person changes', 'people change')} side: {gain:,} to pass, {lose:,} to fail."
+        parts.append(changed if gain + lose else "Nobody changes side.")
+    if unscored := int(result.unscored.sum()):
+        parts.append(f"{counted(unscored, 'person is', 'people are')} left with no score.")
+    return " ".join(parts)
+
+
+def _move(before: float, after: float, places: int) -> str:
+    old, new = (number(value, f".{places}f") for value in (before, after))
+    return f"stays at {new}" if old == new else f"{'rises' if after > before else 'falls'} from {old} to {new}"
+
+
+def _scale_note(result: DropOut, metric: Metric) -> str:
+    full = result.full.test.fit
+    same = "mean ability and SD" if full.model.has_slopes else "mean ability, and a logit is the same size"
+    note = f"EAP scores, on the full test's {metric.name}"
+    note += f": in both tests these people have the same {same}." if result.dropped else "."
+    if steep := runaway_items(full):
+        note += f" ⚠ Runaway slopes ({listing(steep, 5)}) overstate the full test's precision."
+    return note
+
+
+def _figures(sides: dict[str, Side], metric: Metric) -> Table:
+    rows = [
+        {
+            "test": name,
+            "items": side.test.fit.fitted.n_items,
+            "reliability": side.reliability,
+            "se": metric.score.spread(side.error),
+            "raw": side.raw_correlation,
+            "total": side.passing_total,
+            "pass_rate": side.decisions and side.decisions.pass_rate,
+            "accuracy": side.decisions and side.decisions.accuracy,
+        }
+        for name, side in sides.items()
+    ]
+    place = "mean" if metric.cut is None else "mark"
+    columns = [
+        Column("test", "Test"),
+        Column("items", "Items", "How many items were fitted.", ",.0f"),
+        Column("reliability", "Reliability", "Marginal reliability. Under 0.7 is too low to judge individuals.", ".3f"),
+        Column("se", f"SE at {place}", "The standard error there, if every item is answered.", score_format(metric)),
+        Column("raw", "r with raw", _RAW_CORRELATION, ".3f"),
+        *(_DECISIONS if metric.cut is not None else ()),
+    ]
+    return Table("The full and the reduced test", pd.DataFrame(rows), columns)
+
+
+def _against_raw(name: str, side: Side, result: DropOut, metric: Metric, colour: int) -> Plot:
+    """Both tests' plots have the same axes."""
+    sides, link = (result.full, result.reduced), side.test.link
+    mean, sd = side.test.fit.overall_moments
+    x, y = (
+        _padded(np.concatenate(values), fallback)
+        for values, fallback in (
+            ([one.raw_z for one in sides], (-1.0, 1.0)),
+            ([one.theta for one in sides], theta_range(result.full.test.fit)),
+        )
+    )
+    marks = [
+        Rule(y=link(mean), slope=link.spread(sd)),
+        scatter(side.raw_z, side.theta, side.test.fit.responses.ids, colour),
+    ]
+    note = correlation_note(side.raw_correlation)
+    return Plot(
+        f"{name} · {note}" if note else name, Axis("Its own raw score, standardised", x), ability_axis(metric, y), marks
+    )
+
+
+def _padded(values: Floats, fallback: tuple[float, float]) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    margin = 0.05 * float(np.ptp(values)) if values.size else 0.0
+    return (float(values.min()) - margin, float(values.max()) + margin) if margin > 1e-9 else fallback
+
+
+def _people(result: DropOut, metric: Metric) -> Table:
+    """Those who change side come first, and then those who moved most."""
+    before, after, (gain, lose) = result.full, result.reduced, result.changes
+    responses, form, what = before.test.fit.responses, score_format(metric), score_name(metric)
+    change = metric.score.spread(after.theta - before.theta)
+    decided = after.decisions
+    cases = [] if decided is None else [gain, lose, decided.passes, decided.fails]
+    outcome = np.select([*cases, result.unscored], [*range(len(cases)), 4], -1)
+    frame = pd.DataFrame(
+        {
+            "id": responses.ids,
+            "before": metric.score(before.theta),
+            "before_se": metric.score.spread(before.se),
+            "after": metric.score(after.theta),
+            "after_se": metric.score.spread(after.se),
+            "change": change,
+            "side": pd.Categorical.from_codes(
+                outcome, pd.Index(["▲ Now passes", "▼ Now fails", "Passes", "Fails", "No score now"]), ordered=True
+            ),
+        }
+    )
+    columns = [
+        person_column(responses),
+        Column("before", "Full", f"The person's {what} on the full test.", form),
+        Column("before_se", "SE", "Its standard error.", form, quiet=True),
+        Column("after", "Reduced", f"The person's {what} on the reduced test, on the same scale.", form),
+        Column("after_se", "SE", "Its standard error.", form, quiet=True),
+        Column("change", "Change", "Reduced less full. More than the SE is a large move.", f"+{form}"),
+        *([Column("side", "Result", "On the reduced test, and whether it is new.")] if (outcome >= 0).any() else []),
+    ]
+    order = np.lexsort((-np.nan_to_num(np.abs(change)), ~(gain | lose)))
+    return Table("Scores before and after", frame.take(order).reset_index(drop=True), columns)

@@ -1,0 +1,145 @@
+"""The Compare page."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from irtdesk.content.compare import CompareContent, compare_content
+from irtdesk.content.figure import Grid
+from irtdesk.project.document import Analysis
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Spec
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.notice import Notice
+from irtdesk.ui.page import Page
+from irtdesk.ui.short_table import ShortTable
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import Line, Switch, button, choice, column, fill, label, row
+from irtdesk_engine.analysis.model_choice import fit_all
+from irtdesk_engine.progress import Progress
+
+Options = tuple[tuple[Analysis, ...], Spec | None]
+FIT_ALL = "fit all models"
+_NOT_NESTED = (
+    "No two of these analyses are nested. A likelihood-ratio test needs two fits by marginal ML of the same answers, "
+    "where one model is the other with some parameters fixed, as Rasch is within the 2PL."
+)
+
+
+class ComparePage(Page[Options, CompareContent]):
+    title = "Compare"
+    question = "Which model or method is better?"
+
+    def build(self) -> QLayout:
+        self._against: Spec | None = None
+        self.advice, self.criteria = label(role="strong", wrap=True), ShortTable(self.session)
+        self.use_button = button("Use it", self._use, "Make the recommended analysis the current one.")
+        self.fit_all_button = button(
+            "Fit all models", self._fit_all, "Fit and keep every model that suits these items.", "primary"
+        )
+        self.add_controls(self.fit_all_button)
+        # Each view fills the lower half of the page, and returns the widget that it filled.
+        self._views = {"Scores and parameters": self._pair, "Curves": self._curves, "Tests": self._tests}
+        self.switch = Switch("View", list(self._views))
+        self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
+        self._rival_label, self._item_label = label("Against"), label("Item")
+        self.plots, self.tests = FigureView(self.session), TableView(self.session)
+        self.absent, self.scale_note, self._stack = Notice(self.session), Line(role="muted"), QStackedWidget()
+        for widget in (self.plots, self.tests, self.absent):
+            self._stack.addWidget(widget)
+        self.switch.changed.connect(self._draw)
+        self.rival.currentIndexChanged.connect(self._rival_chosen)
+        self.item.currentIndexChanged.connect(lambda: self.session.select(self.item.currentData()))
+        self.session.item_selected.connect(self._item_selected)
+        top = row(self.advice, self.use_button)
+        top.setStretch(0, 1)
+        bar = row(self.switch, None, self._rival_label, self.rival, self._item_label, self.item)
+        for part, margins in (top, (12, 8, 12, 0)), (bar, (12, 4, 12, 0)), (self.scale_note, (12, 0, 12, 6)):
+            part.setContentsMargins(*margins)
+        layout = column(top, self.criteria, bar, self._stack, self.scale_note, spacing=4)
+        layout.setStretch(3, 1)
+        return layout
+
+    def options(self) -> Options:
+        return self.session.document.comparable, self._against
+
+    @staticmethod
+    def compute(context: Context, options: Options) -> CompareContent:
+        return compare_content(context, *options)
+
+    def present(self, content: CompareContent) -> None:
+        self.advice.setText(content.advice)
+        self.use_button.setVisible(content.recommended is not None)
+        self.criteria.set_table(content.criteria)
+        self.scale_note.setText(content.scale_note)
+        fill(self.rival, [(rival.name, None, "") for rival in content.rivals], content.rival and content.rival.name)
+        fill(self.item, [(name, name, "") for name in content.item_curves])
+        self._draw()
+
+    def _draw(self) -> None:
+        if self.content is not None:
+            view = list(self._views.values())[self.switch.index]
+            self._stack.setCurrentWidget(view(self.content))
+            for widget in (self._rival_label, self.rival):
+                widget.setVisible(view == self._pair and bool(self.content.rivals))
+            for widget in (self._item_label, self.item):
+                widget.setVisible(view == self._curves)
+            self.scale_note.setVisible(self._stack.currentWidget() is self.plots and bool(self.content.rivals))
+
+    def _pair(self, content: CompareContent) -> QWidget:
+        if content.rival is None:
+            self.absent.say("Fit all models, or change this analysis, to have another to plot it against.")
+            return self.absent
+        self.plots.set_figure(content.against)
+        return self.plots
+
+    def _curves(self, content: CompareContent) -> QWidget:
+        self.item.blockSignals(True)
+        self.item.setCurrentIndex(max(0, self.item.findData(self.session.selected)))
+        self.item.blockSignals(False)
+        panels = [content.item_curves[self.item.currentData()], *content.curves]
+        self.plots.set_figure(Grid("One item's curve, and the whole test's precision", panels, len(panels)))
+        return self.plots
+
+    def _tests(self, content: CompareContent) -> QWidget:
+        if not len(content.tests):
+            self.absent.say(_NOT_NESTED)
+            return self.absent
+        self.tests.set_table(content.tests)
+        return self.tests
+
+    def _item_selected(self) -> None:
+        if self.item.isVisible():
+            self._draw()
+
+    def _rival_chosen(self, index: int) -> None:
+        if self.content is not None:
+            self._against = self.content.rivals[index].spec
+            self.refresh()
+
+    def _use(self) -> None:
+        if self.content is not None and self.content.recommended is not None:
+            self.session.show(self.content.recommended.spec, "change of analysis")
+
+    def _fit_all(self) -> None:
+        if self.session.spec is None:
+            return
+        spec, results = self.session.spec.by_method("mml"), self.session.results
+
+        def work(progress: Progress) -> tuple[list[Spec], list[str]]:
+            fits, refused = fit_all(results.fit(spec, progress), progress)
+            for model, fit in fits.items():
+                results.store(replace(spec, model=model), fit)
+            return [replace(spec, model=model) for model in fits], list(refused.values())
+
+        self.session.jobs.submit(FIT_ALL, "Fitting all models", work, lambda found: self._keep(*found), long=True)
+
+    def _keep(self, specs: list[Spec], refused: list[str]) -> None:
+        document = self.session.document
+        if document.current is None or document.current.data is not specs[0].data:
+            return
+        for spec in specs:
+            document = document.keeping(spec)
+        self.session.edit(FIT_ALL, document)
+        if refused:
+            self.session.problem.emit(" ".join(refused))

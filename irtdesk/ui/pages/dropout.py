@@ -1,0 +1,108 @@
+"""The Drop-out page."""
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
+
+from irtdesk.content.dropout import DropOutContent, dropout_content
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.leave_one_out import LeaveOneOutView
+from irtdesk.ui.page import Page
+from irtdesk.ui.pass_mark import PassMark
+from irtdesk.ui.short_table import ShortTable
+from irtdesk.ui.shorten import ShortenDialog
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import Switch, boxed, button, column, label, row, split
+from irtdesk_engine.analysis.shorten import fewest_items
+
+
+class DropOutPage(Page[None, DropOutContent]):
+    title = "Drop-out"
+    question = "What changes without these items?"
+
+    def build(self) -> QLayout:
+        self.headline, self.scale_note = label(role="strong", wrap=True), label(role="muted", wrap=True)
+        self.figures, self.plots = ShortTable(self.session), FigureView(self.session)
+        self.people, self._views = TableView(self.session), QStackedWidget()
+        self._views.addWidget(self.plots)
+        self._views.addWidget(self.people)
+        self.switch = Switch("View", ["Summary", "What moved", "People"])
+        self.switch.changed.connect(self._draw)
+        self.pass_mark = PassMark(self.session)
+        self.add_controls(self.switch, label(" "), self.pass_mark)
+        self.headline.setContentsMargins(12, 8, 10, 0)
+        self.scale_note.setContentsMargins(12, 0, 10, 0)
+        layout = column(self.headline, self.figures, self.scale_note, self._views, spacing=3)
+        layout.setStretch(3, 1)
+        return layout
+
+    def surround(self, body: QWidget) -> QWidget:
+        """The items stay in view when there is no fit, so that they can be ticked again."""
+        self.items = LeaveOneOutView(self.session)
+        self.shorten_button = button("Shorten…", self._shorten, "Propose the N items that keep most information.")
+        self.restore_button = button("Tick all", self._restore, "Go back to the full test.")
+        self.command_button = button(
+            "Copy command", self._copy_command, "Copy the command that repeats this comparison.", "quiet"
+        )
+        self.name = QLineEdit()
+        self.name.setAccessibleName("Name for this analysis")
+        self.name.returnPressed.connect(self._keep)
+        self.keep_button = button("Keep as", self._keep, "Keep this test in the list of analyses, under this name.")
+        tools = column(
+            row(self.shorten_button, self.restore_button, None, self.command_button), row(self.keep_button, self.name)
+        )
+        tools.setContentsMargins(12, 0, 8, 8)
+        self.session.changed.connect(self._update_tools)
+        self._update_tools()
+        return split((boxed(column(self.items, tools, spacing=4)), 7), (body, 12))
+
+    @staticmethod
+    def compute(context: Context, options: None) -> DropOutContent:
+        return dropout_content(context)
+
+    def present(self, content: DropOutContent) -> None:
+        self.headline.setText(content.headline)
+        self.scale_note.setText(content.scale_note)
+        self.figures.set_table(content.figures, least_rows=2)
+        self.pass_mark.follow(content.marks)
+        self._draw()
+        self._update_tools()
+
+    def _draw(self) -> None:
+        if (content := self.content) is None:
+            return
+        if self.switch.index == 2:
+            self.people.set_table(content.people)
+        else:
+            self.plots.set_figure(content.moved if self.switch.index else content.summary)
+        self._views.setCurrentWidget(self.people if self.switch.index == 2 else self.plots)
+
+    def _lengths(self) -> range:
+        fit = self.session.fit
+        return range(fewest_items(fit), fit.fitted.n_items) if fit else range(0)
+
+    def _update_tools(self) -> None:
+        if spec := self.session.spec:
+            document = self.session.document
+            self.name.setPlaceholderText(document.name_of(spec))
+            self.keep_button.setText("Rename to" if document.is_kept(spec) else "Keep as")
+            self.restore_button.setEnabled(bool(spec.dropped))
+            self.shorten_button.setEnabled(bool(self._lengths()) and self.up_to_date)
+
+    def _shorten(self) -> None:
+        if self.content is not None:
+            ShortenDialog(self.session, self.content.marks, self._lengths(), self).open()
+
+    def _restore(self) -> None:
+        self.session.restore(self.session.spec.dropped if self.session.spec else ())
+
+    def _keep(self) -> None:
+        if spec := self.session.spec:
+            self.session.edit("keep analysis", self.session.document.keeping(spec, self.name.text()))
+            self.name.clear()
+
+    def _copy_command(self) -> None:
+        if spec := self.session.spec:
+            words = self.session.document.reporting.words()
+            QGuiApplication.clipboard().setText(spec.comparison_command("--leave-one-out", *words))
+            self.session.said.emit("Copied the command")
