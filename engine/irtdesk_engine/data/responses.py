@@ -211,8 +211,8 @@ class Responses:
         answers = slice(starts[0], starts[-1])
         rows = np.repeat(np.arange(starts.size - 1, dtype=np.int32), np.diff(starts))
         scores = np.full((starts.size - 1, self.n_items), MISSING, np.int8)
-        order = slice(None, None, -1 if self.has_repeats else 1)  # of two values for a cell, the later one stays
-        scores[rows[order], self.item[answers][order]] = self.score[answers][order]
+        new = ~self.is_repeat[answers] if self.has_repeats else slice(None)
+        scores[rows[new], self.item[answers][new]] = self.score[answers][new]
         return scores
 
     def positions(self, names: Iterable[str]) -> list[int]:
