@@ -4,6 +4,8 @@ import argparse
 import re
 from dataclasses import fields
 
+from irtdesk_engine.anchors.reading import examine_for
+from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.files.source import Source
 from irtdesk_engine.data.overrides import Overrides
@@ -27,10 +29,12 @@ def add_data_options(parser: argparse.ArgumentParser, optional: bool = False) ->
     parser._negative_number_matcher = re.compile(r"-[\d.,]")
 
 
-def examine_file(args: argparse.Namespace, progress: Progress) -> Reading:
+def examine_file(args: argparse.Namespace, progress: Progress, anchors: Anchors | None = None) -> Reading:
     overrides = Overrides.of(**{option.name: getattr(args, option.name) for option in fields(Overrides)})
+    if anchors:
+        return examine_for(anchors, Source(args.file), overrides, progress)
     return examine(Source(args.file), overrides, progress)
 
 
-def read_responses(args: argparse.Namespace, progress: Progress) -> Responses:
-    return responses_of(examine_file(args, progress))
+def read_responses(args: argparse.Namespace, progress: Progress, anchors: Anchors | None = None) -> Responses:
+    return responses_of(examine_file(args, progress, anchors))

@@ -124,3 +124,8 @@ def test_running_out_of_time_is_an_omission():
 def test_items_drawn_at_random_for_each_person():
     blank = np.random.default_rng(0).random((200, 60)) < 0.6
     assert (never_given(blank) == blank).all()
+
+
+@pytest.mark.parametrize("legend", [[["1 = right, 0 = wrong"]], [["right", 1], ["wrong", 0]]])
+def test_a_sheet_called_key_may_be_a_legend(legend, tmp_path):
+    assert matrix(look(write_workbook(tmp_path / "a.xlsx", Marks=with_ids(TRUTH), Key=legend))) == TRUTH.tolist()

@@ -31,12 +31,13 @@ def test_long_keeps_raters_and_what_describes_the_person():
 
 @pytest.mark.parametrize(("repeats", "kept"), [(None, [0, 1]), ("first", [0]), ("last", [1])])
 def test_repeated_attempts_in_a_long_file(repeats, kept):
-    responses = look([["id", "item", "resp"], ["S0", "Q1", 0], *LONG, ["S0 ", "q1", 1]], repeats=repeats).responses
+    responses = look([["id", "item", "resp"], ["S0", "Q1", 0], *LONG, ["S０ ", "q1", 1]], repeats=repeats).responses
     assert responses.score[: responses.starts[1]].tolist() == kept
 
 
-def test_long_rows_without_a_person_are_reported():
-    reading = look([["id", "item", "resp"], *LONG[:9], ["", "Q1", 1], *LONG[9:]])
+@pytest.mark.parametrize("nobody", ["", "NA", "#N/A"])
+def test_long_rows_without_a_person_are_reported(nobody):
+    reading = look([["id", "item", "resp"], *LONG[:9], [nobody, "Q1", 1], *LONG[9:]])
     assert (matrix(reading), found(reading), reading.findings[0].cell) == (RIGHT.tolist(), ["incomplete_row"], (10, 0))
 
 

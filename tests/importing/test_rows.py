@@ -18,6 +18,7 @@ def others(reading):
         ([["Exported", "2026-03-04"], ["Rows", 20]], [], {0: "title", 1: "title", 2: "header"}),
         ([["", "Algebra", "", "", "Shape", "", ""]], [], {0: "header", 1: "header"}),
         ([], [["", *["points"] * 6]], {0: "header", 1: "header"}),
+        ([], [["", *["-"] * 6]], {0: "header", 1: "header"}),
         ([["Out of", *[1] * 6]], [], {0: "maximum", 1: "header"}),
         ([], [["Max", *[1] * 6]], {0: "header", 1: "maximum"}),
     ],

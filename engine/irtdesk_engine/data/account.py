@@ -1,7 +1,8 @@
 """How a sheet was read, in sentences, and what was odd in it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from irtdesk_engine.data.files.text import SEPARATORS
 from irtdesk_engine.data.long_form import Levels
 from irtdesk_engine.data.plan import CHOSEN, Decision, Plan
 from irtdesk_engine.data.rules import names
-from irtdesk_engine.data.rules.columns import NAMED_UNLIKE, NO_KEY, OFF_SCALE, UNKNOWN_ORDER
+from irtdesk_engine.data.rules.columns import NO_KEY, UNKNOWN_ORDER
+from irtdesk_engine.data.rules.outsiders import NAMED_UNLIKE, OFF_SCALE
 from irtdesk_engine.data.rules.scoring import KEYED, Scored
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.data.table import Field, Table
@@ -47,8 +49,8 @@ _COLUMN_ROLES = {
 _SET_ASIDE = {
     UNKNOWN_ORDER: ("unordered_text", "Give the order of the answers to use them as items."),
     NO_KEY: ("unscored_options", "Give a key to use them as items."),
-    OFF_SCALE: ("possible_item", "If it is part of the test, make it an item."),
-    NAMED_UNLIKE: ("possible_item", "If it is part of the test, make it an item."),
+    OFF_SCALE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
+    NAMED_UNLIKE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
 }
 
 
@@ -79,7 +81,9 @@ def about_rows(plan: Plan) -> Iterator[Note]:
     for (role, reason), rows in groups.items():
         numbers = tuple(str(row + 1) for row in rows)
         start = f"Row {numbers[0]} is" if len(rows) == 1 else f"Rows {listing(numbers)} are"
-        sentence = f"{start} {_ROW_ROLES[role]}" + ("." if role == "blank" else f", not a person: {reason}.")
+        sentence = f"{start} {_ROW_ROLES[role]}" + (
+            "." if role == "blank" else f", not data: {_of_each(reason, rows)}."
+        )
         yield Decision("skip_rows" if role == "skipped" else "keep_rows", sentence, values=numbers, cell=(rows[0], 0))
 
 
@@ -110,7 +114,7 @@ def about_columns(table: Table, plan: Plan) -> Iterator[Note]:
         columns, cell = tuple(table.names[index] for index in members), (plan.header or 0, members[0])
         topic, words = _COLUMN_ROLES[role]
         unused = ", not applied unless you choose it" if role == "weight" and reason != CHOSEN else ""
-        yield Decision(topic, f"{listing(columns)}: {words}{unused} ({reason}).", columns, cell=cell)
+        yield Decision(topic, f"{listing(columns)}: {words}{unused} ({_of_each(reason, members)}).", columns, cell=cell)
         if reason in _SET_ASIDE:
             yield from _set_aside(table, plan, members, reason)
 
@@ -124,14 +128,14 @@ def _set_aside(table: Table, plan: Plan, members: list[int], reason: str) -> Ite
     if doubtful and not plan.overrides.items:
         columns = tuple(table.names[index] for index in doubtful)
         remedy = Remedy("also_items", "Use as items", columns)
-        message = f"Not used as an item: {listing(columns)} ({reason}). {advice}"
+        message = f"Not used as an item: {listing(columns)} ({_of_each(reason, columns)}). {advice}"
         yield Finding(code, "warning", message, remedies=(remedy,), cell=(plan.header or 0, doubtful[0]))
 
 
 def _unusable_rows(table: Table, plan: Plan) -> Iterator[Finding]:
     for role, what in (("id", "person"), ("item name", "item")):
         index = plan.having(role)[0]
-        if (blank := np.flatnonzero(~table.fields[index].column.filled)).size:
+        if (blank := np.flatnonzero(Levels.of(table.fields[index].column).codes < 0)).size:
             row = int(table.rows[blank[0]])
             message = f"{counted(blank.size, 'row')} left out for naming no {what}, the first being row {row + 1}."
             yield Finding("incomplete_row", "warning", message, cell=(row, index))
@@ -236,6 +240,11 @@ def _repeated_ids(table: Table, plan: Plan) -> Iterator[Note]:
         labels = {"attempts": "Keep all as attempts", "first": "Keep the first", "last": "Keep the last"}
         remedies = tuple(Remedy("repeats", label, value=value) for value, label in labels.items())
         yield Finding("repeated_id", "warning", sentence, remedies=remedies, cell=cell)
+
+
+def _of_each(reason: str, members: Sized) -> str:
+    """A reason is written for one row or column."""
+    return reason if len(members) == 1 else re.sub(r"^it ", "each ", re.sub(r"^its ", "each one's ", reason))
 
 
 def _names(items: Iterable[Scored]) -> tuple[str, ...]:

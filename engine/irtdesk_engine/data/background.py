@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Floats, Ints
-from irtdesk_engine.data.cells import Value, natural_order, value_of
+from irtdesk_engine.data.cells import ABSENT, Value, natural_order, value_of
 from irtdesk_engine.data.table import Field
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.limits import LIMITS, check_limit
 
-_ABSENT = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0']\d{3})+")
 
 
@@ -26,8 +25,7 @@ def as_labels(field: Field) -> pd.Categorical:
     texts: dict[Value, str] = {}
     for code in field.used[np.argsort(-field.counts[field.used], kind="stable")]:
         value = value_of(typed := column.values[code])
-        # A lone NA among two-letter codes may be Namibia, but far more often is not.
-        if value not in _ABSENT and value not in column.declared_missing:
+        if value not in ABSENT and value not in column.declared_missing:
             texts.setdefault(value, (isinstance(value, float) and column.labels.get(value)) or typed.strip())
     ordered = sorted(texts, key=lambda value: natural_order(str(value)))
     labels = {text: place for place, text in enumerate(dict.fromkeys(texts[value] for value in ordered))}

@@ -21,32 +21,39 @@ _FRACTION = re.compile(r"(\d)[/⁄]([1-9])")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d? [a-z]{3,9} \d{4}")
 _PLAIN = str.maketrans({"−": "-", "’": "'", "\u200b": None, "\ufeff": None, "\x00": None, "\ufe0f": None})
 
-NO_ANSWER = frozenset(
-    """. .. ... - -- --- – — _ ? ?? * na n/a n.a n.a. <na> nan null nil none #n/a #null! #div/0! #value! #ref! #name?
+ABSENT = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+"""What programs write for an empty cell in any kind of column."""
+
+NO_ANSWER = (
+    ABSENT
+    | frozenset(
+        """.. ... -- --- – — _ ? ?? * n.a n.a. nil none #null! #div/0! #value! #ref! #name?
     #num! missing blank omit omitted skip skipped absent abs excused exempt ex dk d/k dk/na refused unanswered k.a
     nr dns""".split()  # noqa: SIM905
-) | {
-    "no answer",
-    "no response",
-    "not answered",
-    "not applicable",
-    "does not apply",
-    "not administered",
-    "not attempted",
-    "not reached",
-    "not given",
-    "not yet graded",
-    "requires grading",
-    "don't know",
-    "dont know",
-    "do not know",
-    "i don't know",
-    "can't say",
-    "no opinion",
-    "prefer not to say",
-    "prefer not to answer",
-    "keine angabe",
-}
+    )
+    | {
+        "no answer",
+        "no response",
+        "not answered",
+        "not applicable",
+        "does not apply",
+        "not administered",
+        "not attempted",
+        "not reached",
+        "not given",
+        "not yet graded",
+        "requires grading",
+        "don't know",
+        "dont know",
+        "do not know",
+        "i don't know",
+        "can't say",
+        "no opinion",
+        "prefer not to say",
+        "prefer not to answer",
+        "keine angabe",
+    }
+)
 _NO_ANSWER_FORMS = re.compile(r"\.[a-z]|-+ / \d.*")  # Stata's .a to .z; an unmarked question
 
 

@@ -200,7 +200,7 @@ class Examination:
         scored = score_items(
             items.fields, items.kinds, {name: right for name, right in key.items() if right.strip()}, overrides
         )
-        omitted = overrides.omitted or ("wrong" if key else "missing")
+        omitted = overrides.omitted or ("wrong" if any(item.key for item in scored) else "missing")
         _allow_for_ticks(scored, omitted)
         plans, changes = recoded([item.plan() for item in scored], items.known, overrides)
         self._decide(items=tuple(plans), omitted=omitted)

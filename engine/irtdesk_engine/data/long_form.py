@@ -1,5 +1,6 @@
 """The people and items of a file with one row per response."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Ints
-from irtdesk_engine.data.cells import folded, natural_order
+from irtdesk_engine.data.cells import ABSENT, folded, natural_order
 from irtdesk_engine.data.rules.names import stem
 from irtdesk_engine.data.sheet import Column
 from irtdesk_engine.data.table import Field
 from irtdesk_engine.limits import check_limit
+
+_ABSENT = ABSENT | {text.upper() for text in ABSENT} | {"NaN"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,12 @@ class Levels:
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        column = column.trimmed()
+        texts = column.values.tolist()
+        if not "".join(texts).isascii():
+            texts = [unicodedata.normalize("NFKC", text) for text in texts]
+        plain = ["" if (trimmed := text.strip()) in _ABSENT else trimmed for text in texts]
+        if plain != column.values.tolist():
+            column = Column.joined([(column.codes, plain)])
         codes, first_seen = pd.factorize(column.codes)
         names = column.values[first_seen].tolist()
         if "" in names:
@@ -52,8 +60,8 @@ class Levels:
 
 def first_rows(codes: Ints, size: int) -> Ints:
     """The first row with each code from 0 to size − 1."""
-    rows = np.zeros(size + 1, np.int64)
-    rows[codes[::-1]] = np.arange(codes.size - 1, -1, -1)
+    rows = np.full(size + 1, codes.size)
+    np.minimum.at(rows, codes, np.arange(codes.size))
     return rows[:size]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +54,9 @@ def find_key(
             return Key(f"in row {row + 1}", _filled(dict(zip(known, sheet.row(row), strict=True))))
         others = [name for name in source.sheet_names if name != sheet.name and _KEY_SHEET.search(folded(name))]
         small = [other for other in map(source.sheet, others) if 0 < min(other.n_rows, other.n_columns) <= 6]
-        return _from_sheet(small[0], known, f"on the sheet {small[0].name}") if small else None
+        with suppress(InputError):  # a sheet called Key may be a legend
+            return _from_sheet(small[0], known, f"on the sheet {small[0].name}") if small else None
+        return None
     if given.startswith("sheet:"):
         return _from_sheet(source.sheet(given[6:]), known, f"on the sheet {given[6:]}")
     for path in (Path(given), source.path.parent / given):
@@ -150,4 +153,5 @@ def fits(key: Key, fields: Sequence[Field]) -> bool:
     given = {value for field in fields for value in field.answers}
     rights = [value_of(re.split(r"[/|;,]", right)[0]) for right in (*key.named.values(), *key.listed)]
     are_marks = set(rights) == {1.0}
-    return not are_marks and sum(right in given for right in rights) > len(rights) / 2
+    is_legend = len(rights) < len(fields) / 2 and all(isinstance(right, float) for right in rights)
+    return not are_marks and not is_legend and sum(right in given for right in rights) > len(rights) / 2

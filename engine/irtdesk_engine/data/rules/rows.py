@@ -170,7 +170,7 @@ def _top(sample: _Sample, header: int | None) -> list[RowPlan]:
         look = sample.look(row)
         if row == header:
             plans.append(RowPlan(row, "header", "it holds the column names"))
-        elif set(sample.values(row)) - {""} == {"---"}:
+        elif set(sample.values(row)) in ({"---"}, {"---", ""}, {"-", ""}):
             plans.append(RowPlan(row, "header", "it rules off the column names"))
         elif labelled := _labelled(sample, row, look):
             plans.append(labelled)
