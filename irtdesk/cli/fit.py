@@ -4,12 +4,12 @@ import argparse
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import bayes, diagnostics, dropout, reporting
+from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, reporting
 from irtdesk.cli.data_options import add_data_options, read_responses
 from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
-from irtdesk_engine.findings import counted
+from irtdesk_engine.findings import counted, most_serious_first
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.review.gathering import review
 
@@ -33,14 +33,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     bayes.add_arguments(parser)
     reporting.add_arguments(parser)
     dropout.add_arguments(parser)
+    groups.add_arguments(parser)
+    anchors.add_arguments(parser)
+    dimensions.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     shown_as = reporting.reporting_of(arguments)
     with terminal_progress() as progress:
-        responses = diagnostics.with_edits(arguments, read_responses(arguments, progress))
+        held, other = anchors.saved_calibrations(arguments)
+        responses = diagnostics.with_edits(arguments, read_responses(arguments, progress, held or other))
+    if dimensions.asked(arguments):
+        return dimensions.run(arguments, responses)
+    groups.check(arguments, responses)
     dropped = dropout.items_to_drop(arguments, responses)
-    method = bayes.fit_keywords(arguments, responses)
+    method = {"anchors": held, "method": arguments.method} if held else bayes.fit_keywords(arguments, responses)
     with terminal_progress() as progress:
         result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress, **method)
         findings = review(result, progress, residuals=arguments.diagnostics)
@@ -48,10 +55,15 @@ def run(arguments: argparse.Namespace) -> int:
         items = metric.items(result, progress)
         scores = reporting.shown_scores(result, metric, arguments.scores, progress) if arguments.scores else None
         sections = [
+            *diagnostics.sections(arguments, result, metric, progress),
             *reporting.sections(arguments, result, metric, progress),
             *dropout.sections(arguments, result, dropped, metric, progress),
+            *groups.sections(arguments, result, metric, progress),
+            *anchors.sections(arguments, result, other, progress),
+            *dimensions.sections(arguments, result, progress),
         ]
-        summary = _summary(result, progress) | diagnostics.diagnostics_json(arguments, result, progress)
+        findings = most_serious_first([*findings, *(found for section in sections for found in section.findings)])
+        summary = _summary(result, progress)
         scores = None if scores is None else diagnostics.with_person_fit(arguments, result, scores)
     if arguments.json:
         content = {**summary, "findings": findings_json(findings), "items": items_json(result, items)}
@@ -61,7 +73,6 @@ def run(arguments: argparse.Namespace) -> int:
     _print_summary(result, summary)
     print_table(items.dropna(axis=1, how="all"))
     bayes.print_sampler(result)
-    diagnostics.print_diagnostics(arguments, result)
     for section in sections:
         section.print()
     if scores is not None:

@@ -74,9 +74,11 @@ class Section:
     content: Any
     lines: list[str | pd.DataFrame]
     decimals: int = 3
+    findings: tuple[Finding, ...] = ()
 
     def print(self) -> None:
-        print()
+        if self.lines:
+            print()
         for line in self.lines:
             if isinstance(line, str):
                 print(plain(line))

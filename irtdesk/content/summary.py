@@ -9,6 +9,7 @@ from irtdesk_engine.analysis.reliability import marginal_reliability
 from irtdesk_engine.findings import Finding, counted, most_serious_first
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
+from irtdesk_engine.review.gathering import review
 
 SIGNS = {"error": "✖", "warning": "⚠", "info": "ⓘ"}
 SUMMARY_TIP = (
@@ -23,13 +24,9 @@ class Summary:
     findings: tuple[Finding, ...]
 
 
-def fit_findings(fit: Fit, progress: Progress) -> tuple[Finding, ...]:
-    return most_serious_first((*fit.findings, *fit.uncertainty(progress).findings))
-
-
 def data_summary(spec: Spec) -> Summary:
     """What can be said before there is a fit."""
-    responses = spec.data.responses
+    responses = spec.responses
     return Summary(_size(spec, len(spec.kept)), most_serious_first(responses.findings))
 
 
@@ -39,14 +36,16 @@ def fit_summary(spec: Spec, fit: Fit, progress: Progress) -> Summary:
         _size(spec, fit.fitted.n_items),
         "converged" if fit.converged else f"{SIGNS['warning']} not converged",
         f"reliability {number(reliability)}" if math.isfinite(reliability) else "",
-        f"log-likelihood {number(fit.loglik, ',.1f')}",
-        f"AIC {number(fit.aic, ',.0f')}",
-        f"BIC {number(fit.bic, ',.0f')}",
     ]
-    return Summary("  ·  ".join(filter(None, parts)), fit_findings(fit, progress))
+    if checks := fit.sampler(progress):
+        parts += [f"R-hat at most {number(checks.max_rhat, '.3f')}", counted(checks.divergences, "divergence")]
+    else:
+        parts.append(f"log-likelihood {number(fit.loglik, ',.1f')}")
+        parts += [f"AIC {number(fit.aic, ',.0f')}", f"BIC {number(fit.bic, ',.0f')}"]
+    return Summary("  ·  ".join(filter(None, parts)), review(fit, progress))
 
 
 def _size(spec: Spec, items: int) -> str:
-    responses = spec.data.responses
+    responses = spec.responses
     some = "" if items == responses.n_items else f"{items:,} of "
     return f"{counted(responses.n_persons, 'person', 'people')}  ·  {some}{counted(responses.n_items, 'item')}"

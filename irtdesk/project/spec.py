@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import irtdesk_engine as irt
-from irtdesk_engine.data.edits import Edit, describe_edits, edited
 from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
+from irtdesk_engine.data.edits import Edit, describe_edits, edited
 from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.data.responses import Responses
-from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.findings import counted
 from irtdesk_engine.models import HIERARCHICAL
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
+from irtdesk_engine.review.wording import named
 
 PRIORS = {
     "default": ("Default", "A prior on guessing, and a weak one on slopes when there are under 200 people."),
@@ -120,10 +121,10 @@ class Spec:
 
     def describe(self) -> str:
         """A short name, such as '2PL, 16 items'."""
-        dropped = listing(self.dropped)
         if not self.dropped:
-            items = f", {counted(len(self.kept), 'item')}"
+            items = f", {counted(len(self.kept), 'item')}" * (not self.edits)
         else:
+            dropped = named(self.responses, self.dropped)
             items = f" without {dropped if len(dropped) <= 20 else counted(len(self.dropped), 'item')}"
         items += "".join(f", {words}" for words in describe_edits(self.edits))
         priors = {"slopes": ", tamed slopes", "none": ", flat priors" if self.bayes else ", no priors"}

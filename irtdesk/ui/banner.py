@@ -21,7 +21,7 @@ class Banner(QFrame):
         self.setAccessibleName("Findings")
         self._session = session
         self.findings: Sequence[Finding] = ()
-        self._index = 0
+        self._index, self._quiet = 0, False
         self._sign, self._place, self._remedies = label(role="strong"), label(role="muted"), row(spacing=6)
         self.message, self.why = label(wrap=True), label(role="muted", wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -49,8 +49,14 @@ class Banner(QFrame):
             self.why_button.setChecked(False)
             self.reveal()
 
+    def keep_quiet(self, quiet: bool) -> None:
+        """While a page lists the findings itself, the strip shows only what could not be done."""
+        if quiet != self._quiet:
+            self._quiet = quiet
+            self.reveal()
+
     def reveal(self) -> None:
-        self.setVisible(bool(self.findings))
+        self.setVisible(any(not self._quiet or finding.code == "problem" for finding in self.findings))
         if self.findings:
             self._show()
 
@@ -71,7 +77,7 @@ class Banner(QFrame):
         half = _LONGEST // 2
         self.message.setText(f"{finding.message[:half]} … {finding.message[-half:]}" if cut else finding.message)
         self.message.setToolTip(tip(finding.message if cut else ""))
-        self.why.setText(finding.why)
+        self.why.setText(f"{finding.evidence} {finding.why}".strip())
         self.why.setVisible(bool(finding.why) and self.why_button.isChecked())
         self.why_button.setVisible(bool(finding.why))
         self._place.setText(f"{self._index + 1} of {len(self.findings)}")

@@ -35,10 +35,15 @@ class Page(QWidget, Generic[Options, Content]):
     title: ClassVar[str]
     question: ClassVar[str]
     needs_fit: ClassVar[bool] = True
+    needs_data: ClassVar[bool] = True
+    """Otherwise it can be shown alone, with no file open."""
     headed: ClassVar[bool] = True
     """False for a part of another page that computes for itself."""
     lists_findings: ClassVar[bool] = False
     """Whether it shows the findings itself, so that the strip above it need not."""
+    live: ClassVar[bool] = False
+    """Whether the user changes the analysis here click after click. The findings then wait for the page, and go
+    under it, where their coming and going moves nothing from under the pointer."""
     long: ClassVar[bool] = False
     """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
 

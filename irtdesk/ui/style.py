@@ -68,6 +68,7 @@ def _sheet(t: Theme, points: float) -> str:
     QToolTip {{ background: {t.panel}; color: {t.ink}; border: 1px solid {t.border}; padding: 4px; }}
     QLabel[role="title"] {{ font-size: {points * 2.4}pt; font-weight: 600; }}
     QLabel[role="heading"] {{ font-size: {points * 1.35}pt; font-weight: 600; }}
+    QLabel[role="figure"] {{ font-size: {points * 1.75}pt; font-weight: 600; }}
     QLabel[role="strong"] {{ font-weight: 600; }}
     QLabel[role="caption"] {{ color: {t.muted}; font-size: {points * 0.9}pt; font-weight: 600; }}
     QLabel[role="muted"] {{ color: {t.muted}; }}
@@ -82,7 +83,7 @@ def _sheet(t: Theme, points: float) -> str:
     QPushButton[role="quiet"], QPushButton[role="switch"] {{ background: transparent; border-color: transparent;
         color: {t.muted}; }}
     QPushButton[role="quiet"] {{ padding: 2px 7px; color: {t.accent}; }}
-    QPushButton[role="quiet"]:disabled {{ color: {tint("muted", 0.5)}; }}
+    QPushButton[role="quiet"]:disabled, QPushButton[role="switch"]:disabled {{ color: {tint("muted", 0.5)}; }}
     QPushButton[role="quiet"]:hover, QPushButton[role="switch"]:hover, QPushButton:checked,
     QPushButton[role="switch"]:checked {{ background: {t.selection}; color: {t.ink}; }}
     QPushButton[role="card"] {{ background: {t.panel}; border-radius: 8px; padding: 0; }}
@@ -112,7 +113,11 @@ def _sheet(t: Theme, points: float) -> str:
     #sidebar QListWidget::item:hover {{ background: {t.grid}; }}
     #sidebar QListWidget::item:selected {{ background: {t.selection}; color: {t.ink}; }}
     #sidebar QListWidget::item:focus {{ border-color: {t.accent}; }}
+    #settings {{ border-right: 1px solid {t.border}; }}
     #header {{ border-bottom: 1px solid {t.border}; }}
+    #tile, #change {{ background: {t.panel}; border-radius: 8px; }}
+    #finding {{ background: {tint("warning", 0.07)}; border: 1px solid {tint("warning", 0.4)}; border-radius: 8px; }}
+    #finding[severity="info"] {{ background: transparent; border-color: {t.border}; }}
     #veil {{ background: {tint("paper", 0.6)}; }}
     #drop {{ border: 2px dashed {t.border}; border-radius: 10px; }}
     #banner {{ background: {tint("warning", 0.13)}; border-bottom: 1px solid {t.border}; }}

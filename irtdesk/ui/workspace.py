@@ -7,8 +7,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
-from irtdesk.project.spec import Dataset
+from irtdesk.project.results import NotSampled
+from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.banner import Banner
+from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.menus import fill_menus
 from irtdesk.ui.notice import Notice
 from irtdesk.ui.opening import OPEN, open_file
@@ -18,7 +20,7 @@ from irtdesk.ui.session import Session
 from irtdesk.ui.sidebar import Sidebar
 from irtdesk.ui.status import Status
 from irtdesk.ui.toolbar import Toolbar
-from irtdesk.ui.widgets import boxed, column
+from irtdesk.ui.widgets import Switch, boxed, column
 from irtdesk_engine.result import Fit
 
 if TYPE_CHECKING:
@@ -38,9 +40,12 @@ class Workspace(QSplitter):
         self._stack = QStackedWidget()
         self._pages: dict[int, Page[Any, Any]] = {}
         self._data: Dataset | None = None
+        self._alone = False
+        """Whether a page that needs no data is on show in place of the start page."""
         self._summarised: Fit | None = None
         self.addWidget(self.sidebar)
-        self.addWidget(boxed(column(self.banner, self._stack, spacing=0)))
+        self._column = column(self.banner, self._stack, spacing=0)
+        self.addWidget(boxed(self._column))
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])
@@ -53,7 +58,9 @@ class Workspace(QSplitter):
         fill_menus(window, self)
         self.sidebar.pages.currentRowChanged.connect(self._turn_to)
         session.page_wanted.connect(self.show_page)
+        session.start_wanted.connect(lambda: self._show_alone(False))
         session.problem.connect(self._problem)
+        session.sampling_stopped.connect(self._sampling_stopped)
         session.jobs.changed.connect(self._choose_screen)
         session.changed.connect(self._update)
         self._update()
@@ -66,7 +73,12 @@ class Workspace(QSplitter):
         return self._pages[self.sidebar.pages.currentRow()]
 
     def show_page(self, title: str) -> Page[Any, Any]:
+        """The title may go on to name one of the page's views, as in 'Model fit/Pairs'."""
+        title, _, view = title.partition("/")
         self.sidebar.pages.setCurrentRow([page.title for page in PAGES].index(title))
+        self._show_alone(not self.page.needs_data)
+        if view and (switch := self.page.findChild(Switch)):
+            next(choice for choice in switch.buttons if choice.text() == view).click()
         return self.page
 
     def open_file(self, path: Path, title: str = "") -> None:
@@ -79,10 +91,18 @@ class Workspace(QSplitter):
         return self._pages[index]
 
     def _turn_to(self, index: int) -> None:
+        self.banner.keep_quiet(PAGES[index].lists_findings)
+        way = self._column.Direction
+        self._column.setDirection(way.BottomToTop if PAGES[index].live else way.TopToBottom)
         self._stack.setCurrentWidget(self._page_at(index))
 
+    def _show_alone(self, alone: bool) -> None:
+        self._alone = alone and self.session.spec is None
+        self.sidebar.setVisible(not self._alone)
+        self._choose_screen()
+
     def _choose_screen(self) -> None:
-        if self.session.spec:
+        if self.session.spec or (self._alone and not self.session.jobs.get(OPEN)):
             self._window.stack.setCurrentWidget(self)
         elif self.session.jobs.get(OPEN):
             self.reading.wait_for(OPEN)
@@ -93,6 +113,16 @@ class Workspace(QSplitter):
     def _problem(self, message: str) -> None:
         if self.session.spec is None:
             self._window.start.show_problem(message)
+
+    def _sampling_stopped(self, spec: Spec) -> None:
+        """Make sure that the reason is seen."""
+        if isinstance(error := self.page.error, NotSampled) and error.spec == spec:
+            return
+        if spec != self.session.spec:
+            name, cause = self.session.document.name_of(spec), explain(self.session.sampling.failures[spec])
+            self.session.problem.emit(f"“{name}” was not fitted. {cause}")
+        else:
+            self.show_page(FIRST_PAGE.title)
 
     def _update(self) -> None:
         spec, window = self.session.spec, self._window
@@ -129,6 +159,7 @@ class Workspace(QSplitter):
                 lambda progress: fit_summary(spec, fit, progress),
                 self._show_summary,
                 lambda _: self._show_summary(Summary(plain.line, fit.findings)),
+                after_ms=AFTER_A_REDRAW_MS * self.page.live,
             )
 
     def _show_summary(self, summary: Summary) -> None:

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from irtdesk_engine.analysis.curves import item_information
 from irtdesk_engine.analysis.pairs import LEAST_PAIRED, correlations_from_sums, cross_products, pair_tables
+from irtdesk_engine.analysis.reliability import exposure
 from irtdesk_engine.analysis.residuals import score_residuals
 from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.progress import SILENT, Progress
@@ -97,7 +98,6 @@ def _q3(fit: Fit, progress: Progress) -> Q3:
 def _expected(fit: Fit) -> Floats:
     """√(h/(1 − h)), where h is an item's share of the posterior precision. A sound pair's Q3 is minus their product."""
     information = item_information(fit, fit.grid.theta)
-    answers = fit.fitted.category_counts.sum(axis=1)
-    precision = answers @ information / fit.fitted.n_answering + fit.overall_moments[1] ** -2
+    precision = exposure(fit) @ information + fit.overall_moments[1] ** -2
     share = (information / precision).clip(max=0.95) @ fit.latent_weights
     return np.sqrt(share / (1 - share))

@@ -1,12 +1,14 @@
 """How many dimensions the item correlations show, beside what the fitted model would show by chance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.polychoric import item_correlations, polychoric
-from irtdesk_engine.arrays import Floats
+from irtdesk_engine.analysis.samples import Sample
+from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.simulation.draw import draw_answers
@@ -61,23 +63,50 @@ def chance_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
         sample, rng = pair_tables(fit, progress).sample, np.random.default_rng(0)
         design = replace(sample.responses, items=fit.fitted.items, item=sample.items[sample.responses.item])
         theta, se = (np.nan_to_num(values[sample.persons]) for values in fit.theta("eap", progress))
-        work, found = design.score.size + 5 * int(sample.responses.n_categories.sum()) ** 2, []
-        for _ in range(int(np.clip(400_000 // work, 1, 10))):
-            progress.report("Counting dimensions")
-            drawn = draw_answers(design, fit.calibration, rng.normal(theta, se), rng)
-            tables = PairTables.of(replace(sample, responses=replace(sample.responses, score=drawn.score)), progress)
-            found.append(principal_components(polychoric(tables, progress)).values)
-        return np.max(found, axis=0)
+
+        def draw() -> Ints:
+            return draw_answers(design, fit.calibration, rng.normal(theta, se), rng).score
+
+        return _simulated(sample, draw, 400_000, progress).max(axis=0)
 
     return fit.once("chance eigenvalues", simulate)
 
 
+def random_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
+    """Horn's (1965) parallel analysis: the mean eigenvalues when each item's answers are shuffled among its people."""
+
+    def simulate() -> Floats:
+        sample, rng = pair_tables(fit, progress).sample, np.random.default_rng(0)
+        item, score = sample.responses.item, sample.responses.score
+        places = np.argsort(np.argsort(item, kind="stable"))
+
+        def draw() -> Ints:
+            shuffled = rng.permutation(item.size)
+            return score[shuffled[np.argsort(item[shuffled], kind="stable")]][places]
+
+        return _simulated(sample, draw, 800_000, progress).mean(axis=0)
+
+    return fit.once("random eigenvalues", simulate)
+
+
+def _simulated(sample: Sample, draw: Callable[[], Ints], budget: int, progress: Progress) -> Floats:
+    """[draw, component] eigenvalues, with other scores in the places of the sample's."""
+    work, found = sample.responses.score.size + 5 * int(sample.responses.n_categories.sum()) ** 2, []
+    for _ in range(int(np.clip(budget // work, 1, 10))):
+        progress.report("Counting dimensions")
+        tables = PairTables.of(replace(sample, responses=replace(sample.responses, score=draw())), progress)
+        found.append(principal_components(polychoric(tables, progress)).values)
+    return np.array(found)
+
+
 def count_dimensions(fit: Fit, progress: Progress = SILENT) -> int:
-    """One, and one more for each further eigenvalue that passes 1.2, and its chance value by 10% + 8/n."""
+    """One, and one more for each further eigenvalue that passes 1.2, its chance value by 10% + 8/n, and Horn's."""
     components = item_components(fit, progress)
     if components is None or components.values[1] <= LEAST_EIGENVALUE:
         return 1
     n = pair_tables(fit, progress).n
     margin = 1.1 + 8 / np.median(n[n >= LEAST_PAIRED])
     passes = components.values > np.maximum(margin * chance_eigenvalues(fit, progress), LEAST_EIGENVALUE)
+    if passes[1]:
+        passes &= components.values > random_eigenvalues(fit, progress)
     return 1 + int(np.cumprod(passes[1:]).sum())

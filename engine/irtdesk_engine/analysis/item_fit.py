@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from irtdesk_engine.analysis.many_tests import holm
 from irtdesk_engine.analysis.score_groups import score_groups
 from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.progress import SILENT, Progress
@@ -13,7 +14,7 @@ from irtdesk_engine.result import Fit
 
 LEAST_EXPECTED = 1.0
 SIGNIFICANCE = 0.05
-LARGE_RMSD = 0.04
+LARGE_RMSD = 0.05
 """For a binary item. With K categories the same misfit is shared among more curves, so this is × √(2/K)."""
 
 
@@ -51,14 +52,6 @@ def item_residuals(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
         "rmsd": np.sqrt(gaps.sum(axis=1) / (n * fit.fitted.n_categories)),
     }
     return pd.DataFrame(columns, pd.Index(fit.fitted.names, name="item"))
-
-
-def holm(p: Floats) -> Floats:
-    """Holm's (1979) adjusted p-values. NaN stays NaN, and is not counted."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    adjusted = np.full(p.size, np.nan)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(order.size, 0, -1)).clip(max=1)
-    return adjusted
 
 
 def _s_x2(fit: Fit, progress: Progress) -> tuple[Floats, Floats]:

@@ -73,7 +73,7 @@ def option_curves(fit: Fit, progress: Progress = SILENT) -> dict[str, OptionCurv
 def likeliest_key(tables: PairTables) -> Ints:
     """For unscored answers, the category of each item that best goes with the others' (category rows).
 
-    It starts from the most popular answers, and rescores until the key stands still.
+    It starts from the most popular answers and rescores. Another answer must beat them by a standard error.
     """
     chosen = tables.margins[:, tables.item_of_row]
     n = tables.n[np.ix_(tables.item_of_row, tables.item_of_row)].clip(1)
@@ -85,8 +85,10 @@ def likeliest_key(tables: PairTables) -> Ints:
         return np.lexsort((-merit, tables.item_of_row))[tables.first_row[:-1]]
 
     key = best(counts)
+    popular = np.isin(np.arange(counts.size), key)
     for _ in range(10):
-        key = best(excess[:, key].sum(axis=1) / spread)
+        sd = np.sqrt(max((excess[np.ix_(key, key)].sum() + spread[key] @ spread[key]) / np.diag(n).mean(), 1e-12))
+        key = best(excess[:, key].sum(axis=1) / (spread * sd) + popular)
     return key
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
-SURPRISING = 0.05
-"""An answer is odd if the chance of one so far from the expected score is below this."""
+SURPRISING = 2.0
+"""An answer is odd if its standardised residual is this large."""
 _BATCH = 50_000
 
 
@@ -46,16 +47,19 @@ def person_answers(fit: Fit, person: int, progress: Progress = SILENT) -> pd.Dat
         "expected": score - residual,
         "z": residual / np.sqrt(np.maximum(variance, 1e-12)),
         "chance": chance,
-        "odd": chance < SURPRISING,
     }
-    return pd.DataFrame(columns)
+    table = pd.DataFrame(columns)
+    return table.assign(odd=table["z"].abs() >= SURPRISING)
 
 
 def fitting_scores(fit: Fit, progress: Progress = SILENT) -> Floats:
     """The θ at which a person's answers are judged: WLE, or EAP for the few who have none."""
 
     def compute() -> Floats:
-        weighted = fit.theta("wle", progress)[0]
+        try:
+            weighted = fit.theta("wle", progress)[0]
+        except InputError:  # a fit with raters has EAP scores only
+            weighted = fit.theta("eap", progress)[0]
         return np.where(np.isnan(weighted), fit.theta("eap", progress)[0], weighted)
 
     return fit.once("fitting scores", compute)

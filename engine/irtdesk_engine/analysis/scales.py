@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irtdesk_engine.analysis.eigenvalues import count_dimensions, item_components
+from irtdesk_engine.analysis.factor_analysis import factor_analysis
 from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.progress import SILENT, Progress
@@ -16,7 +17,7 @@ SAME_SCALE = 0.75
 DISTINCT = 0.6
 """Scales that correlate more than this on average can share one score."""
 _SHORT, _DISTINCT_IF_SHORT = 5, 0.45
-_LEAST_LOADING = 0.3
+LEAST_LOADING = 0.25
 # A set this small beside the largest, and this closely related to it, is a testlet within that scale.
 _TESTLET_SHARE, _TESTLET_CORRELATION = 1 / 3, 0.4
 
@@ -29,14 +30,18 @@ class Scales:
     """Between the sets' traits, free of measurement error."""
 
 
+def memberships(loadings: Floats) -> Floats:
+    """[factor, item]: ±1 on the factor on which the item loads most, if that is enough, and otherwise 0."""
+    strongest = np.abs(loadings) >= np.maximum(np.abs(loadings).max(axis=1, keepdims=True), LEAST_LOADING)
+    return (np.sign(loadings) * strongest).T
+
+
 def separate_scales(fit: Fit, progress: Progress = SILENT) -> Scales | None:
-    """Each item goes to the rotated component on which it loads most. None if that gives only one scale."""
+    """The sets of an exploratory factor analysis, once close ones are merged. None if one score serves them all."""
     components, dimensions = item_components(fit, progress), count_dimensions(fit, progress)
     if components is None or dimensions < 2:
         return None
-    loadings = varimax(components.loadings[:, :dimensions])
-    strongest = np.abs(loadings) >= np.maximum(np.abs(loadings).max(axis=1, keepdims=True), _LEAST_LOADING)
-    members = (np.sign(loadings) * strongest).T
+    members = memberships(factor_analysis(components, dimensions).loadings)
     members = members[np.count_nonzero(members, axis=1) >= LEAST_ITEMS]
     while len(members) > 1:
         members = members[np.argsort(np.abs(members).argmax(axis=1))]
@@ -61,18 +66,3 @@ def _trait_correlations(correlations: Floats, members: Floats) -> Floats:
     means = (members @ correlations @ members.T - np.diag(sizes)) / (np.outer(sizes, sizes) - np.diag(sizes))
     within = np.sqrt(np.maximum(np.diag(means), 1e-6))
     return (means / np.outer(within, within)).clip(-1, 1)
-
-
-def varimax(loadings: Floats) -> Floats:
-    """Kaiser's (1958) rotation, one plane at a time, which unlike a gradient step cannot stall at a saddle."""
-    rotated = loadings.T.copy()
-    for _ in range(50):
-        largest = 0.0
-        for i, j in zip(*np.triu_indices(len(rotated), 1), strict=True):
-            plane = rotated[i] + 1j * rotated[j]
-            angle = np.angle((plane**4).mean() - (plane**2).mean() ** 2) / 4
-            plane *= np.exp(-1j * angle)
-            rotated[i], rotated[j], largest = plane.real, plane.imag, max(largest, abs(angle))
-        if largest < 1e-5:
-            break
-    return rotated.T

@@ -16,6 +16,7 @@ LEAST_COMPLETE = 0.8
 _MOST_TRANSFORM = 3e7
 _MOST_ANSWERS = 10_000_000
 _ABILITY_GROUPS = 16
+_LEAST_SHOWN, _MOST_SHOWN = 20, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,17 @@ class ScoreGroups:
     """Each group's total score or, if not `by_total`, its θ."""
     by_total: bool
     note: str
+
+    def mean_scores(self, rows: slice) -> Floats:
+        """For one item's rows, in a dozen groups or fewer: the place, count, observed and expected mean, and its SE."""
+        observed, expected = self.observed[rows], self.expected[rows]
+        counts, scores = observed.sum(axis=0), np.arange(len(observed))
+        size = np.clip(counts.sum() // _LEAST_SHOWN, 3, _MOST_SHOWN)
+        group = ((np.cumsum(counts) - counts / 2) * size / max(counts.sum(), 1e-100)).astype(int)
+        parts = (counts, counts * self.places, scores @ observed, scores @ expected, scores**2 @ expected)
+        sums = np.array([np.bincount(group, part) for part in parts])
+        n, (place, seen, mean, square) = sums[0, sums[0] > 0], sums[1:, sums[0] > 0] / sums[0, sums[0] > 0]
+        return np.array([place, n, seen, mean, np.sqrt((square - mean**2).clip(0) / n)])
 
 
 def score_groups(fit: Fit, progress: Progress = SILENT) -> ScoreGroups:

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from irtdesk_engine.analysis.curves import expected_scores, item_information
 from irtdesk_engine.analysis.raw_scores import raw_scores
-from irtdesk_engine.analysis.reliability import marginal_reliability
+from irtdesk_engine.analysis.reliability import exposure, marginal_reliability
 from irtdesk_engine.analysis.samples import effective_weights
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.result import Fit
@@ -35,7 +35,7 @@ class Verdict:
 
 def typical_information(fit: Fit, theta: Floats) -> Floats:
     """Of the test as people met it: each item counts as often as it was answered."""
-    return fit.fitted.category_counts.sum(axis=1) @ item_information(fit, theta) / fit.fitted.n_answering
+    return exposure(fit) @ item_information(fit, theta)
 
 
 def conditional_reliability(fit: Fit, theta: Floats) -> Floats:
@@ -45,6 +45,10 @@ def conditional_reliability(fit: Fit, theta: Floats) -> Floats:
 
 
 def verdict(fit: Fit) -> Verdict:
+    return fit.once("verdict", lambda: _verdict(fit))
+
+
+def _verdict(fit: Fit) -> Verdict:
     mean, sd = fit.overall_moments
     theta = mean + max(8 * sd, 6.0) * np.sinh(np.linspace(-2, 2, 601)) / np.sinh(2)
     information = typical_information(fit, theta)
@@ -52,7 +56,7 @@ def verdict(fit: Fit) -> Verdict:
     stretches = theta[np.flatnonzero(np.diff(precise)).reshape(-1, 2) - [0, 1]]
     means, sds = fit.calibration.populations.T
     shares = np.diff(ndtr((stretches[:, :, None] - means) / sds) @ fit.group_shares)[:, 0]
-    rises = fit.fitted.category_counts.sum(axis=1) @ np.abs(np.diff(expected_scores(fit, theta)))
+    rises = exposure(fit) @ np.abs(np.diff(expected_scores(fit, theta)))
     area = np.concatenate([[0], np.cumsum(rises)])
     raw, weights = raw_scores(fit.fitted)["share"].to_numpy(), effective_weights(fit.fitted) * (fit.fitted.answered > 0)
     return Verdict(

@@ -73,7 +73,7 @@ def _findings(fit: Fit, residuals: bool, progress: Progress) -> list[Finding]:
     copies = ("duplicate_item", "extreme_slope", "repeated_item")
     # Where all items share a slope, one that runs backwards bends every other item's residuals.
     if residuals and (fit.model.has_slopes or not about("negative_slope")):
-        found += structure.dependent_items(fit, about(*copies, *miscoded), progress)
+        found += structure.dependent_items(fit, about(*copies), about(*miscoded), progress)
         found += items.misfitting_items(fit, about(*copies, "weak_item", *miscoded), progress)
         found += [*models.poor_fit(fit, progress), *models.unusual_people(fit, progress)]
     found += [*models.small_sample(fit), *categories.thin_categories(fit)]

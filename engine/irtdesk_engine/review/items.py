@@ -7,12 +7,10 @@ import pandas as pd
 
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.item_fit import item_fit
-from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, Remedy, few_words
-from irtdesk_engine.fitting import fit as refit
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
-from irtdesk_engine.review.models import freer_model
+from irtdesk_engine.review.models import freer_model, with_free_slopes
 from irtdesk_engine.review.wording import agreeing, cases, named, quoted, signed
 
 WEAK_SLOPE = 0.35
@@ -28,10 +26,7 @@ def item_slopes(fit: Fit, progress: Progress) -> pd.DataFrame:
     """
     item_rest, source = classical(fit, progress).items["item_rest"], fit
     if not fit.model.has_slopes and item_rest.min() < _SUSPECT_ITEM_REST:
-        try:
-            source = refit(fit.responses, "gpcm", progress=progress)
-        except InputError:  # too few items for slopes
-            source = fit
+        source = with_free_slopes(fit, progress)
     source.uncertainty(progress)
     calibration, sd = source.calibration, source.overall_moments[1]
     slopes, steepness = calibration.slopes, calibration.per_item(lambda family, x: family.steepness(x))

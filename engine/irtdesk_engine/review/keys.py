@@ -22,7 +22,7 @@ def wrong_keys(fit: Fit, progress: Progress) -> Iterator[Finding]:
     table = option_table(fit, progress).fillna({"correlation": 0.0}).sort_values("correlation", kind="stable")
     keys = table[table["is_key"]].groupby("item").last()
     rivals = table[~table["is_key"] & (table["option"] != OMITTED)].groupby("item").last()
-    both = rivals.join(keys, how="inner", rsuffix="_key")
+    both = rivals.join(keys.add_suffix("_key"), how="inner")
     better = both["correlation"] > both["correlation_key"].clip(lower=_LEAST_OPTION_CORRELATION)
     clear = (both["correlation"] * np.sqrt(both["n"]) > _LEAST_OPTION_Z) & (both["share"] * both["n"] >= 5)
     suspect = set(both.index[better & clear])
@@ -32,7 +32,8 @@ def wrong_keys(fit: Fit, progress: Progress) -> Iterator[Finding]:
     first = rows[0][1]
     texts = [
         f"{quoted(name)}: option {row['option']} ({row['share']:.0%} chose it) correlates "
-        f"{signed(row['correlation'])} with the rest of the test, and the key, {row['option_key']} ({row['share_key']:.0%}), "
+        f"{signed(row['correlation'])} with the rest of the test, "
+        f"and the key, {row['option_key']} ({row['share_key']:.0%}), "
         f"{signed(row['correlation_key'])}"
         for name, row in rows
     ]

@@ -9,7 +9,9 @@ from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.overall_fit import chance_srmsr, m2, srmsr
 from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.analysis.person_fit import UNUSUAL, person_fit
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, Remedy, counted
+from irtdesk_engine.fitting import fit as refit
 from irtdesk_engine.models import MODELS
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
@@ -32,6 +34,14 @@ def _answers(fit: Fit) -> int:
 def _try(name: str) -> Remedy:
     title = MODELS[name].title
     return Remedy("model", f"Fit the {title if name in ('rasch', '2pl', '3pl') else title.lower()} model", value=name)
+
+
+def with_free_slopes(fit: Fit, progress: Progress) -> Fit:
+    """The GPCM (for binary items, the 2PL) of the same answers, or the fit itself if it has too few items for that."""
+    try:
+        return fit.once("free slopes", lambda: refit(fit.responses, "gpcm", progress=progress))
+    except InputError:
+        return fit
 
 
 def freer_model(fit: Fit) -> Iterator[Remedy]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from irtdesk_engine.analysis.dependence import clusters, near_copies, q3
+from irtdesk_engine.analysis.dependence import LARGE_Q3, clusters, near_copies, q3
 from irtdesk_engine.analysis.eigenvalues import chance_eigenvalues, item_components
 from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.analysis.scales import separate_scales
@@ -14,7 +14,8 @@ from irtdesk_engine.findings import Finding, Remedy, counted, listing
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.merging import keep_one, merge_items, merge_of_copies
-from irtdesk_engine.review.wording import cases, named, quoted, signed
+from irtdesk_engine.review.models import with_free_slopes
+from irtdesk_engine.review.wording import cases, named, quoted, signed, with_sets
 
 AS_ONE = 0.85
 """The share of people who must score alike on steep items for them to count as one item."""
@@ -32,17 +33,19 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
     spread = f"{between.min():.2f} to " * (count > 2) + f"{between.max():.2f}"
     values = listing([f"{value:.1f}" for value in components.values[:count]], count)
     left = fit.fitted.n_items - len(assigned)
+    message, which = with_sets(
+        fit.fitted, f"The items measure {count} different things, which one score mixes up", scales.sets
+    )
     yield Finding(
         "several_scales",
         "warning",
-        f"The items measure {count} different things, which one score mixes up: "
-        + cases([named(fit.fitted, names) for names in scales.sets], 6),
+        message,
         assigned,
         (Remedy("split", f"Split into {count} scales", sets=scales.sets),),
         why="The model assumes one ability. Fitted to several, it gives a blend that can still look reliable, and a "
         "whole scale may seem weak or reversed. Splitting makes one analysis of each scale, to be judged by itself.",
-        evidence=f"The item correlations have eigenvalues of {values}, where one ability would give a second of about "
-        f"{chance_eigenvalues(fit, progress)[1]:.1f}. The scales correlate {spread} with each other."
+        evidence=f"{which}The item correlations have eigenvalues of {values}, where one ability would give a "
+        f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. The scales correlate {spread}."
         + f" The split leaves out {counted(left, 'item')}, which could not be placed."
         * bool(left),
     )
@@ -75,42 +78,52 @@ def repeated_items(fit: Fit, explained: Collection[str], progress: Progress) -> 
     texts = [
         f"{named(fit.fitted, one)}: {_agreement(fit, one, share)}" for one, share in zip(sets, shares, strict=False)
     ]
+    message, which = with_sets(fit.fitted, f"In {len(sets)} sets, the items repeat each other", sets)
     yield Finding(
         "repeated_item",
         "info" if tamed else "warning",
-        f"{_as_one(fit, sets[0])}, which is counted {len(items)} times."
-        if len(sets) == 1
-        else f"In {len(sets)} sets, the items repeat each other: {cases([named(fit.fitted, one) for one in sets])}",
+        f"{_as_one(fit, sets[0])}, which is counted {len(items)} times." if len(sets) == 1 else message,
         items,
         (*merge, *keep_one(fit, sets), Remedy("drop", "Drop them all", items)),
         why="The same evidence is counted several times, so scores lean on it and look more precise than they are.",
-        evidence=cases(texts) + " With tamed slopes they no longer swamp the other items." * tamed,
+        evidence=which * (len(sets) > 3)
+        + cases(texts)
+        + " With tamed slopes they no longer swamp the other items." * tamed,
     )
 
 
-def dependent_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
-    """`explained` holds the items that are already known to repeat each other, or to be scored wrongly."""
+def dependent_items(
+    fit: Fit, explained: Collection[str], miscoded: Collection[str], progress: Progress
+) -> Iterator[Finding]:
+    """`explained` items are already known to repeat each other. The residuals of `miscoded` ones mean little."""
     found = q3(fit, progress)
-    linked = found.flagged & (found.values >= LEAST_Q3)
+    sound = np.array([name not in miscoded for name in found.names])
+    linked = found.flagged & (found.values >= LEAST_Q3) & sound & sound[:, None]
+    if linked.any() and not fit.model.has_slopes:  # steep items that are held to a common slope also correlate
+        free = q3(with_free_slopes(fit, progress), progress)
+        if free.names == found.names:
+            linked &= free.values >= free.mean + LARGE_Q3 / 2
     if not (sets := [names for names in clusters(found.names, linked) if not set(names) <= set(explained)]):
         return
-    items, texts = tuple(name for names in sets for name in names), [named(fit.fitted, names) for names in sets]
+    items, which = tuple(name for names in sets for name in names), ""
+    message = f"{named(fit.fitted, items)} depend on each other, beyond the ability that they share."
+    if len(sets) > 1:
+        sentence = f"In {len(sets)} sets, items depend on each other beyond the ability that they share"
+        message, which = with_sets(fit.fitted, sentence, sets)
     pairs = [
         f"{signed(found.values[i, j])} for {quoted(found.names[i])} with {quoted(found.names[j])}"
-        for i, j in found.largest(min(int(linked.sum()) // 2, 1000))
-        if found.names[i] in items
+        for i, j in found.largest(min(int(found.flagged.sum()) // 2, 1000))
+        if linked[i, j] and found.names[i] in items
     ]
     yield Finding(
         "local_dependence",
         "warning",
-        f"{texts[0]} depend on each other, beyond the ability that they share."
-        if len(sets) == 1
-        else f"In {len(sets)} sets, items depend on each other beyond the ability that they share: {cases(texts)}",
+        message,
         items,
         (*merge_items(fit, sets), *keep_one(fit, sets)),
         why="They may share a passage or wording, or one may give away another. The same evidence is then counted "
         "twice, so scores look more precise than they are. Merging adds their scores into one partial-credit item.",
-        evidence=f"Residuals correlate {signed(found.mean)} on average (Q3), but {cases(pairs, 3)}",
+        evidence=f"{which}Residuals correlate {signed(found.mean)} on average (Q3), but {cases(pairs, 3)}",
     )
 
 

@@ -25,6 +25,12 @@ def quoted(name: str) -> str:
     return f"“{name}”" if " " in name else name
 
 
+def with_sets(responses: Responses, sentence: str, sets: Sequence[Sequence[str]]) -> tuple[str, str]:
+    """A message that names the sets of items, or, if that would be long, a short one and a start for the evidence."""
+    listed = cases([named(responses, names) for names in sets], 6)
+    return (f"{sentence}: {listed}", "") if len(listed) <= _LONGEST else (f"{sentence}.", f"They are {listed} ")
+
+
 def agreeing(names: Sequence[object], one: str, several: str) -> str:
     return one if len(names) == 1 else several
 

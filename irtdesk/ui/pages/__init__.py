@@ -11,6 +11,7 @@ from irtdesk.ui.pages.items import ItemsPage
 from irtdesk.ui.pages.model_fit import ModelFitPage
 from irtdesk.ui.pages.overview import OverviewPage
 from irtdesk.ui.pages.people import PeoplePage
+from irtdesk.ui.pages.recovery import RecoveryPage
 from irtdesk.ui.pages.sampler import SamplerPage
 from irtdesk.ui.pages.wright import WrightPage
 
@@ -25,6 +26,7 @@ PAGES: tuple[type[Page[Any, Any]], ...] = (
     DropOutPage,
     ComparePage,
     SamplerPage,
+    RecoveryPage,
 )
 FIRST_PAGE: type[Page[Any, Any]] = OverviewPage
 """The page that opens with the first file."""

@@ -1,0 +1,40 @@
+"""Which checks a fit has passed, so that silence is not mistaken for a check that was never made."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from irtdesk_engine.analysis.dependence import q3
+from irtdesk_engine.analysis.eigenvalues import item_components
+from irtdesk_engine.analysis.options import is_keyed
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.result import Fit
+from irtdesk_engine.review.gathering import flattened
+
+
+def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], list[str]]:
+    """What was looked for and not found, and what too few people answered the same items to look for."""
+    found = {finding.code for finding, _ in flattened(findings)}
+    # With one of these, the other checks were made on a fit that cannot be trusted.
+    if found & {"unscored_options", "several_scales", "not_converged"}:
+        return [], []
+    ordered, paired = fit.calibration.blocks[0].family.ordered, bool(np.isfinite(q3(fit).mean))
+    scaled, residuals = item_components(fit) is not None, fit.model.has_slopes or "negative_slope" not in found
+    checks = (
+        ("mixed scales", scaled, ()),
+        ("runaway slopes", fit.model.has_slopes, ("extreme_slope",)),
+        (
+            "dependent items",
+            paired and residuals,
+            ("local_dependence", "repeated_item", "duplicate_item", "extreme_slope"),
+        ),
+        ("reversed items", ordered, ("negative_slope",)),
+        ("wrong keys", is_keyed(fit.responses), ("wrong_key",)),
+        ("weak items", True, ("weak_item",)),
+        ("misfitting items", residuals, ("item_misfit",)),
+        ("disordered categories", ordered and not fit.fitted.is_binary, ("disordered_categories", "disordered_steps")),
+        ("unlinked forms", fit.fitted.answered.min() < fit.fitted.n_items, ("disconnected_design",)),
+        ("many unusual people", residuals, ("unusual_people",)),
+    )
+    passed = [name for name, made, codes in checks if made and found.isdisjoint(codes)]
+    return passed, ["mixed scales"] * (not scaled) + ["dependent items"] * (not paired)

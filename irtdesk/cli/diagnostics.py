@@ -1,0 +1,113 @@
+"""`--diagnostics` and `--edit`: judging a fit on the command line, and mending what is found."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from irtdesk.cli.output import Section
+from irtdesk.content.model_fit import overall_tiles
+from irtdesk.content.overview import verdict_tiles
+from irtdesk_engine.analysis.classical import classical
+from irtdesk_engine.analysis.conventions import Metric
+from irtdesk_engine.analysis.dependence import q3
+from irtdesk_engine.analysis.item_fit import item_fit
+from irtdesk_engine.analysis.options import is_keyed, option_table
+from irtdesk_engine.analysis.overall_fit import m2, srmsr
+from irtdesk_engine.analysis.person_fit import person_fit
+from irtdesk_engine.analysis.score_groups import score_groups
+from irtdesk_engine.analysis.verdict import verdict
+from irtdesk_engine.data.edits import FORMS, Edit, edited
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+
+_SHOWN_PAIRS = 10
+_ITEM_KEYS = {
+    "s_x2": "s_x2",
+    "df": "s_x2_df",
+    "p": "s_x2_p",
+    "p_adjusted": "s_x2_p_adjusted",
+    "infit": "infit",
+    "outfit": "outfit",
+    "rmsd": "rmsd",
+    "mean": "mean",
+    "item_rest": "item_rest",
+    "alpha_if_dropped": "alpha_if_dropped",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options = parser.add_argument_group("judging and mending")
+    options.add_argument("--diagnostics", action="store_true", help="add fit statistics, and the findings they give")
+    options.add_argument(
+        "--edit", action="append", default=[], help=f"change the responses once read: {FORMS}; may be repeated"
+    )
+
+
+def with_edits(arguments: argparse.Namespace, responses: Responses) -> Responses:
+    return edited(responses, map(Edit.parse, arguments.edit))
+
+
+def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> Iterator[Section]:
+    if arguments.diagnostics:
+        yield Section("diagnostics", _content(fit, progress), list(_lines(fit, metric, progress)))
+
+
+def _content(fit: Fit, progress: Progress) -> dict[str, Any]:
+    test, pairs, items, people = m2(fit, progress), q3(fit, progress), _items(fit, progress), person_fit(fit, progress)
+    matrix = zip(pairs.names, pairs.values.tolist(), strict=True)
+    content = {
+        "m2": test.value,
+        "m2_df": test.df,
+        "m2_p": test.p,
+        "m2_kind": test.name,
+        "rmsea": test.rmsea,
+        "rmsea_interval": test.rmsea_interval,
+        "srmsr": srmsr(fit, progress),
+        "alpha": classical(fit, progress).alpha,
+        **{key: items[column].to_dict() for column, key in _ITEM_KEYS.items()},
+        "q3": {name: dict(zip(pairs.names, row, strict=True)) for name, row in matrix},
+        "q3_mean": pairs.mean,
+        "unusual_people": people["unusual"].sum(),
+        "verdict": vars(verdict(fit)),
+        "notes": _notes(fit),
+    }
+    if is_keyed(fit.responses):
+        content["options"] = option_table(fit, progress).to_dict("records")
+    return content
+
+
+def with_person_fit(arguments: argparse.Namespace, fit: Fit, scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.join(person_fit(fit)[["lz", "infit", "outfit"]]) if arguments.diagnostics else scores
+
+
+def _lines(fit: Fit, metric: Metric, progress: Progress) -> Iterator[str | pd.DataFrame]:
+    for tile in (*verdict_tiles(fit, metric), *overall_tiles(fit, progress)):
+        yield f"{tile.title}: {tile.value}. {tile.line}"
+    yield f"Alpha: {classical(fit).alpha:.3f}."
+    yield from ("", "Item fit")
+    items, pairs = _items(fit, progress), q3(fit, progress)
+    yield items[list(_ITEM_KEYS)].assign(flag=items["misfits"].map({True: "misfit", False: ""}))
+    if largest := pairs.largest(_SHOWN_PAIRS):
+        yield from ("", f"Largest Q3 (the mean is {pairs.mean:.3f})")
+        flags = ["dependent" if pairs.flagged[pair] else "" for pair in largest]
+        rows = [(pairs.names[i], pairs.names[j], pairs.values[i, j]) for i, j in largest]
+        yield pd.DataFrame(rows, columns=["item", "with", "q3"]).assign(flag=flags)
+    yield from _notes(fit)
+
+
+def _items(fit: Fit, progress: Progress) -> pd.DataFrame:
+    return item_fit(fit, progress).join(classical(fit, progress).items)
+
+
+def _notes(fit: Fit) -> list[str]:
+    """What stood in for the whole data, or why a statistic is missing."""
+    notes = {
+        "S-X²": score_groups(fit).note,
+        m2(fit).name: m2(fit).note,
+        "Q3": q3(fit).note,
+        "Alpha": classical(fit).note,
+    }
+    return [note if name in note else f"{name}: {note}" for name, note in notes.items() if note]

@@ -1,0 +1,110 @@
+"""The Model fit page."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from irtdesk.content.model_fit import ModelFitContent, model_fit_content
+from irtdesk.content.table import Table
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.page import Page
+from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.session import Session
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.tiles import Tiles
+from irtdesk.ui.widgets import Switch, boxed, column, label, row, split
+from irtdesk_engine.findings import Remedy
+
+_VIEWS = ("Items", "Pairs", "People", "Classical", "Options")
+
+
+class _View(QWidget):
+    """A table under a line of text, beside a plot."""
+
+    def __init__(self, session: Session, shares: tuple[int, int] = (1, 1)) -> None:
+        super().__init__()
+        self.note, self.table, self.plot = label(wrap=True), TableView(session), FigureView(session)
+        self.note.setContentsMargins(14, 8, 10, 0)
+        left = column(self.note, self.table, spacing=0)
+        left.setStretch(1, 1)
+        self.setLayout(column(split((boxed(left), shares[0]), (self.plot, shares[1]))))
+
+    def fill(self, note: str, table: Table) -> None:
+        self.note.setText(note)
+        self.table.set_table(table)
+        QTimer.singleShot(0, self, self._scroll_to_selection)  # once the view has its size
+
+    def _scroll_to_selection(self) -> None:
+        view = self.table.view
+        if not view.viewport().rect().contains(view.visualRect(view.currentIndex()).center()):
+            view.scrollTo(view.currentIndex(), view.ScrollHint.PositionAtCenter)
+
+
+class ModelFitPage(Page[None, ModelFitContent]):
+    title = "Model fit"
+    question = "Do the model's assumptions hold?"
+
+    def build(self) -> QLayout:
+        session = self.session
+        self.switch, self.tiles = Switch("View", _VIEWS), Tiles()
+        self.add_controls(self.switch)
+        self.items, self.pairs = _View(session, (6, 5)), _View(session, (2, 3))
+        self.classical, self.choices = _View(session), _View(session, (2, 3))
+        self.spread, self.by_ability = FigureView(session), FigureView(session)
+        to_people = remedy_buttons(session, [Remedy("page", "See each person's odd answers", value="People")])
+        people = column(split((self.spread, 1), (self.by_ability, 1)), row(*to_people, None, margin=10), spacing=0)
+        people.setStretch(0, 1)
+        self._views = QStackedWidget()
+        for view in (self.items, self.pairs, boxed(people), self.classical, self.choices):
+            self._views.addWidget(view)
+        self.switch.changed.connect(self._turn)
+        session.item_selected.connect(self._draw_item)
+        top = row(self.tiles)
+        top.setContentsMargins(14, 12, 14, 0)
+        layout = column(top, self._views, spacing=4)
+        layout.setStretch(1, 1)
+        return layout
+
+    @staticmethod
+    def compute(context: Context, options: None) -> ModelFitContent:
+        return model_fit_content(context)
+
+    def present(self, content: ModelFitContent) -> None:
+        self.tiles.set_tiles(content.tiles)
+        self.switch.buttons[-1].setVisible(content.classical.options is not None)
+        self._turn()
+
+    def _turn(self) -> None:
+        """Only the view on show is filled, to keep each change of analysis quick."""
+        content, view = self.content, _VIEWS[self.switch.index]
+        self._views.setCurrentIndex(self.switch.index)
+        if content is None:
+            return
+        if view == "Items":
+            self.items.fill(content.items_note, content.items)
+        elif view == "Pairs":
+            self.pairs.fill(content.pairs_note, content.pairs)
+            self.pairs.plot.set_figure(content.heat_map)
+        elif view == "People":
+            self.spread.set_figure(content.people[0])
+            self.by_ability.set_figure(content.people[1])
+        elif view == "Classical":
+            self.classical.fill(content.classical.note, content.classical.table)
+        elif content.classical.options is not None:
+            self.choices.fill("Only the key should draw the abler people.", content.classical.options)
+        elif self.up_to_date:
+            self.switch.buttons[-2].click()
+        self._draw_item()
+
+    def _draw_item(self) -> None:
+        if (content := self.content) is None:
+            return
+        names = content.items.frame["item"].tolist()
+        name = self.session.selected if self.session.selected in names else names[0]
+        for view, plot in (
+            (self.items, content.item_plot),
+            (self.classical, content.classical.category_plot),
+            (self.choices, content.classical.option_plot),
+        ):
+            if view is self._views.currentWidget():
+                view.plot.set_figure(plot(name))

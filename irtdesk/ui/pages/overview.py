@@ -1,0 +1,75 @@
+"""The Overview page."""
+
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea
+
+from irtdesk.content.overview import OverviewContent, overview_content
+from irtdesk.content.summary import SIGNS
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.finding_card import FindingCard
+from irtdesk.ui.page import Page
+from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.tiles import Tiles
+from irtdesk.ui.widgets import boxed, column, label, refill, row, split
+
+
+class OverviewPage(Page[None, OverviewContent]):
+    title = "Overview"
+    question = "Is this test any good, and what should I look at first?"
+    lists_findings = True
+
+    def build(self) -> QLayout:
+        self.headline, self.unchecked = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.change, self._change_buttons = label(wrap=True), row(spacing=6)
+        change = row(self.change, self._change_buttons, margin=10)
+        change.setStretch(0, 1)
+        self._change = boxed(change, "change")
+        self.tiles, self.cards, self._cards = Tiles(), list[FindingCard](), column(spacing=8)
+        self._read, self._read_heading = column(spacing=8), label("NOTED IN READING THE FILE", "caption")
+        self.passed, self._passed_heading = [label(), label()], label("LOOKED FOR, AND NOT FOUND", "caption")
+        for heading in (self._read_heading, self._passed_heading):
+            heading.setContentsMargins(0, 8, 0, 0)
+        passed = row(*(column(half, None) for half in self.passed), None, spacing=36)
+        self.precision, self.items = FigureView(self.session), FigureView(self.session)
+        rest = (self._read_heading, self._read, self._passed_heading, passed, self.unchecked)
+        listed = column(self.headline, self._change, self._cards, *rest, None, spacing=8)
+        listed.setContentsMargins(14, 4, 12, 12)
+        self._listed, self._list = boxed(listed), QScrollArea(widgetResizable=True)
+        self._list.setFrameShape(QFrame.Shape.NoFrame)
+        self._list.setAccessibleName("Findings")
+        self._list.setWidget(self._listed)
+        top = row(self.tiles)
+        top.setContentsMargins(14, 12, 14, 4)
+        plots = split((self.precision, 1), (self.items, 1), vertical=True)
+        layout = column(top, split((self._list, 6), (plots, 5)))
+        layout.setStretch(1, 1)
+        return layout
+
+    @staticmethod
+    def compute(context: Context, options: None) -> OverviewContent:
+        return overview_content(context)
+
+    def refresh(self) -> None:
+        super().refresh()
+        # The last analysis's findings stay in view during a refit, but a second click must not act on them.
+        self._listed.setEnabled(self.up_to_date)
+
+    def present(self, content: OverviewContent) -> None:
+        self.headline.setText(f"{SIGNS.get(content.severity, '✓')}  {content.headline}")
+        self.change.setText(content.change)
+        refill(self._change_buttons, remedy_buttons(self.session, content.change_remedies))
+        self._change.setVisible(bool(content.change))
+        self.tiles.set_tiles(content.tiles)
+        self.cards = [FindingCard(self.session, found, not place) for place, found in enumerate(content.findings)]
+        refill(self._cards, self.cards)
+        refill(self._read, [FindingCard(self.session, found, quiet=True) for found in content.read])
+        self._read_heading.setVisible(bool(content.read))
+        self._passed_heading.setVisible(bool(content.passed))
+        middle = (len(content.passed) + 1) // 2
+        for half, names in zip(self.passed, (content.passed[:middle], content.passed[middle:]), strict=True):
+            half.setText("\n".join(f"✓  {name.capitalize()}" for name in names))
+        self.unchecked.setText(content.unchecked)
+        self._listed.setEnabled(True)
+        self._list.verticalScrollBar().setValue(0)
+        self.precision.set_figure(content.precision)
+        self.items.set_figure(content.items)

@@ -1,0 +1,132 @@
+"""The Overview and Model fit pages, and remedies from the button to the command line."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from irtdesk.cli.main import main
+from irtdesk.ui.tour import settle
+from window.driving import G_ITEMS, cells, numbers, open_file, press, simulated_scores, turn_to
+
+
+def texts(widget):
+    return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+
+
+def open_scores(window, tmp_path, scores, key=()):
+    frame = pd.DataFrame(scores, columns=[f"<b>Q{place}" for place in range(scores.shape[1])])
+    frame.insert(0, "id", [f"P{row}" for row in range(len(frame))])
+    if len(key):
+        frame = pd.concat([pd.DataFrame([["key", *key]], columns=frame.columns), frame])
+    frame.to_csv(tmp_path / "test.csv", index=False)
+    open_file(window, tmp_path / "test.csv")
+    return window.workspace.page
+
+
+def check_repeatable(session, capsys):
+    """The copied command gives the fit on show, and undo goes back to the first."""
+    assert main([*session.spec.arguments(), "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["loglik"] == pytest.approx(session.fit.loglik, abs=0.02)
+    assert tuple(printed["items"]) == session.fit.fitted.names
+    while session.spec.changes():
+        session.undo.undo()
+    assert session.spec == session.document.kept[0].spec
+
+
+def test_overview_opens_first_and_one_click_mends_the_maths_trial(maths):
+    page = maths.page
+    assert page.title == "Overview" and not maths.banner.isVisible()
+    assert "1 problem" in page.headline.text() and "Overstated while slopes run away." in texts(page.tiles)
+    (card,) = page.cards
+    assert texts(card)[1].startswith("G1–G4 behave as one all-or-nothing item")
+    press(card, "Drop")
+    assert maths.session.spec.dropped == G_ITEMS
+    assert "No faults found" in page.headline.text() and not page.cards
+    assert "Reliability was 0.81" in page.change.text() and "0.78" in texts(page.tiles)
+    press(page, "See what it changed")
+    assert maths.page.title == "Drop-out"
+
+
+def test_the_strip_returns_on_other_pages(maths):
+    press(maths.page, "Show me")
+    assert maths.page.title == "Items" and maths.banner.isVisible() and maths.session.selected == "G1"
+
+
+def test_reversing_is_undoable_and_repeatable_and_a_second_click_does_nothing(window, session, tmp_path, capsys):
+    scores = simulated_scores(600, 8, 4)
+    scores[:, 2] = 3 - scores[:, 2]
+    page = open_scores(window, tmp_path, scores)
+    button = page.cards[0].findChild(QPushButton)
+    button.click()
+    button.click()
+    settle(window)
+    assert len(session.spec.edits) == 1 and session.fit.calibration.slopes.min() > 0 and not page.cards
+    session.drop(["<b>Q2", "<b>Q5"])
+    settle(window)
+    check_repeatable(session, capsys)
+
+
+def test_a_merged_item_shows_on_every_page(window, session, tmp_path, capsys):
+    scores = simulated_scores(900, 16)
+    scores[::2, 4] = scores[::2, 3]
+    press(open_scores(window, tmp_path, scores), "Merge into one item")
+    assert session.spec.model == "gpcm"
+    for row in range(window.workspace.sidebar.pages.count()):
+        page = turn_to(window.workspace, window.workspace.sidebar.pages.item(row).text())
+        assert page.error is None or hasattr(page.error, "remedies"), page.title
+    assert "<b>Q3+<b>Q4" in cells(turn_to(window.workspace, "Items").table, "item")
+    check_repeatable(session, capsys)
+
+
+def test_a_wrong_key_is_shown_and_corrected(window, session, tmp_path, capsys):
+    right, key = simulated_scores(600, 12), np.arange(12) % 4
+    options = np.where(right, key, (key + np.random.default_rng(0).integers(1, 4, right.shape)) % 4)
+    key[9] = 3
+    letters = np.array(list("ABCD"))
+    press(open_scores(window, tmp_path, letters[options], letters[key]), "Show me")
+    view = window.workspace.page.choices
+    assert view.isVisible() and view.plot.figure.title.startswith("<b>Q9")
+    press(window.workspace.banner, "Change the key to B")
+    assert (session.fit.responses.matrix() == right).all()
+    assert any(mark.name.startswith("B ✓ key") for mark in view.plot.figure.marks)
+    check_repeatable(session, capsys)
+
+
+def test_splitting_keeps_an_analysis_of_each_scale_in_one_step(window, session, tmp_path):
+    page = open_scores(window, tmp_path, np.hstack([simulated_scores(500, 6, 4, seed) for seed in (1, 2)]))
+    press(page, "Split into 2 scales")
+    assert [kept.name for kept in session.document.kept[1:]] == ["<b>Q0–<b>Q5", "<b>Q6–<b>Q11"]
+    assert session.fit.fitted.n_items == 6 and not page.cards
+    session.undo.undo()
+    assert len(session.document.analyses) == 1
+
+
+def test_model_fit_shows_each_view_and_follows_the_selection(maths):
+    page = turn_to(maths, "Model fit")
+    assert {"SRMSR", "0.021", "97.3"} <= set(texts(page.tiles))
+    assert len(cells(page.items.table, "s_x2")) == 16 and not page.switch.buttons[-1].isVisible()
+    maths.session.select("E2")
+    assert page.items.plot.figure.title.startswith("E2")
+    press(page, "Pairs")
+    assert len(cells(page.pairs.table, "q3")) == 120 and (np.diff(numbers(page.pairs.table, "q3")) <= 0).all()
+    press(page, "Classical")
+    right = maths.session.fit.responses.matrix().mean(axis=0)
+    assert numbers(page.classical.table, "share") == pytest.approx(right, abs=0.006)
+
+
+def test_people_shows_the_odd_answers_of_whoever_is_selected(window, tmp_path):
+    scores = simulated_scores(400, 30)
+    hardest_first = scores.mean(axis=0).argsort()
+    scores[7] = np.isin(np.arange(30), hardest_first[:15])
+    open_scores(window, tmp_path, scores)
+    page = turn_to(window.workspace, "People")
+    assert cells(page.table, "flag")[7] == "⚠" and page.answers.caption.text().startswith("P7 ")
+    assert cells(page.answers.table, "flag")[0] == "⚠"
+    page.table.view.setCurrentIndex(page.table.model.index(3, 0))
+    settle(window)
+    assert page.answers.caption.text().startswith("P3")
+    assert numbers(page.answers.table, "score").sum() == scores[3].sum()
