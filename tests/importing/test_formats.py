@@ -154,3 +154,19 @@ def test_cancelling(tmp_path):
 
 def test_lines_saved_whole_in_quotes():
     assert matrix(look("".join(f'"{line}"\n' for line in as_text(ROWS).split()))) == RIGHT.tolist()
+
+
+def test_columns_that_never_repeat_in_a_very_long_file(monkeypatch):
+    truth = scores(400, 3)
+    rows = [[f"S{who}", f"Q{at}", truth[who, at], f"{1 + who / 997:.6f}"] for at in range(3) for who in range(400)]
+    rows = [[at + 1, *row, f"10:{at // 60:02}:{at % 60:02}"] for at, row in enumerate(rows)]
+    rows[500][5], rows[501][5] = "", "später"
+    rows = [["", "id", "item", "resp", "wgt", "clock"], *rows]
+    plain = look(rows, weight="wgt")
+    monkeypatch.setattr("irtdesk_engine.data.files.separated._VERY_LONG", 100)
+    quick = look(rows, weight="wgt")
+    assert [column.is_listed for column in quick.sheet.columns] == [True, False, False, False, True, True]
+    assert (quick.plan, matrix(quick), quick.sheet.cell(502, 5)) == (plain.plan, truth.tolist(), "später")
+    assert quick.responses.weights.tolist() == plain.responses.weights.tolist()
+    assert roles(look(rows))["wgt"] == "background"
+    assert look(rows, layout="wide", items="resp,item", order="Q0,Q1,Q2").responses.ids[:2] == ["S0", "S1"]

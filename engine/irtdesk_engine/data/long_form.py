@@ -27,6 +27,7 @@ class Levels:
 
     @classmethod
     def of(cls, column: Column) -> Self:
+        column = column.merged()
         texts = column.values.tolist()
         if not "".join(texts).isascii():
             texts = [unicodedata.normalize("NFKC", text) for text in texts]

@@ -48,9 +48,24 @@ class Column:
     def of(cls, cells: Iterable[str]) -> Self:
         return cls.joined([pd.factorize(np.array(list(cells), object))])
 
+    @classmethod
+    def listed(cls, cells: np.ndarray) -> Self:
+        """One value for each row, held in one block: far quicker for millions of cells that all differ."""
+        return cls(np.arange(cells.size, dtype=np.int32), cells)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.values.dtype != object
+
+    def merged(self) -> "Column":
+        """With one code for equal cells, even if the column was listed."""
+        return Column.joined([pd.factorize(self.cells().astype(object))]) if self.is_listed else self
+
     @cached_property
     def filled(self) -> Bools:
         """For each row, whether the cell holds more than spaces."""
+        if self.is_listed:
+            return (self.values != "")[self.codes]
         filled = np.ones(self.codes.size, bool)
         for code in [code for code, text in enumerate(self.values) if not text or text.isspace()]:
             filled &= self.codes != code
@@ -64,9 +79,10 @@ class Column:
 
     def trimmed(self) -> "Column":
         """Without the spaces round each cell."""
-        texts = self.values.tolist()
+        column = self.merged()
+        texts = column.values.tolist()
         trimmed = [text.strip() for text in texts]
-        return self if trimmed == texts else Column.joined([(self.codes, trimmed)])
+        return column if trimmed == texts else Column.joined([(column.codes, trimmed)])
 
 
 @dataclass(frozen=True, eq=False)

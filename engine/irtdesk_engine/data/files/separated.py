@@ -1,8 +1,10 @@
 """Splitting separated text into columns of raw cells, quickly."""
 
 import io
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,8 @@ from irtdesk_engine.progress import Progress
 
 _HEAD = 40
 """The first rows hold titles and long names, and are read apart from the rest."""
+_VERY_LONG = 200_000
+_PRECISE = re.compile(r"^-?\d*[.,]\d{4,}$|\d:\d\d:\d\d")
 
 
 def separated_columns(data: bytes, separator: str, sample: list[list[str]], progress: Progress) -> tuple[Column, ...]:
@@ -21,11 +25,12 @@ def separated_columns(data: bytes, separator: str, sample: list[list[str]], prog
     width = max(map(len, sample), default=1) + 1
     lines = data.count(b"\n") + 1
     long = {index for row in sample[_HEAD:] for index, cell in enumerate(row) if len(cell) > 6}
+    listed = _never_repeating(sample[_HEAD:-1], data, lines)
     while True:
         check_size(lines, width - 1)
         numbered = separator.join(f'"{index}"' for index in range(width)).encode() + b"\n" + data
         try:
-            columns = _Parser(numbered, separator, width, lines, progress).columns(long)
+            columns = _Parser(numbered, separator, width, lines, progress).columns(long - listed, listed)
             if not columns[-1].filled.any():
                 break
         except pd.errors.ParserError as error:
@@ -39,6 +44,21 @@ def separated_columns(data: bytes, separator: str, sample: list[list[str]], prog
     return tuple(columns)
 
 
+def _never_repeating(sample: list[list[str]], data: bytes, lines: int) -> set[int]:
+    """The columns of a very long file that hold precise measurements, times or row numbers."""
+    if lines < _VERY_LONG:
+        return set()
+    columns = list(zip(*sample, strict=False))
+    differ = [index for index, cells in enumerate(columns) if len(set(cells)) == len(cells) > 100]
+    last_number = re.match(rb'"?(\d+)', data[-2000:].rstrip().rpartition(b"\n")[2])
+    numbers_rows = last_number is not None and abs(int(last_number[1]) - lines) <= 3
+    return {
+        index
+        for index in differ
+        if (index == 0 and numbers_rows) or sum(bool(_PRECISE.search(cell)) for cell in columns[index]) > 100
+    }
+
+
 @dataclass(frozen=True)
 class _Parser:
     """A short cell is read as eight bytes and coded as one integer, which takes half the time of making a string."""
@@ -49,30 +69,32 @@ class _Parser:
     lines: int
     progress: Progress
 
-    def columns(self, long: Collection[int]) -> list[Column]:
-        head = next(self._chunks(range(self.width), _HEAD))
-        parts: list[list[Part]] = [[pd.factorize(cells)] for cells in head]
+    def columns(self, long: set[int], listed: set[int]) -> list[Column]:
+        head = next(self._chunks([object] * self.width, _HEAD))
+        types = [object if index in long else "S32" if index in listed else "S8" for index in range(self.width)]
+        parts: list[list[Any]] = [
+            [cells.astype("T") if at in listed else pd.factorize(cells)] for at, cells in enumerate(head)
+        ]
         skip, overflowed = _HEAD, set()
-        for chunk in self._chunks(long) if len(head[0]) == _HEAD else ():
-            for index, (held, cells) in enumerate(zip(parts, chunk, strict=True)):
-                if index in long:
-                    held.append(pd.factorize(cells[skip:]))
-                    continue
-                codes, packed = pd.factorize(np.ascontiguousarray(cells[skip:], "S8").view(np.uint64))
-                texts = packed.view("S8").tolist()
-                if max(map(len, texts), default=0) == 8:
+        for chunk in self._chunks(types) if len(head[0]) == _HEAD else ():
+            for index, cells in enumerate(chunk):
+                if (part := _part(np.ascontiguousarray(cells[skip:], types[index]))) is None:
                     overflowed.add(index)
-                else:
-                    held.append((codes.astype(np.min_scalar_type(-len(texts) - 1)), list(map(bytes.decode, texts))))
+                parts[index].append(part)
             skip = 0
-        return self.columns({*long, *overflowed}) if overflowed else [Column.joined(held) for held in parts]
+        if overflowed:
+            return self.columns(long | overflowed, listed - overflowed)
+        return [
+            Column.listed(np.concatenate(held)) if at in listed else Column.joined(held)
+            for at, held in enumerate(parts)
+        ]
 
-    def _chunks(self, long: Collection[int], most_rows: int | None = None) -> Iterator[list[np.ndarray]]:
+    def _chunks(self, types: Sequence[Any], most_rows: int | None = None) -> Iterator[list[np.ndarray]]:
         size = max(CELLS_PER_CHUNK // self.width, 2000)
         with pd.read_csv(
             io.BytesIO(self.data),
             sep=r"\s+" if self.separator == " " else self.separator,
-            dtype={str(index): np.dtype(object if index in long else "S8") for index in range(self.width)},
+            dtype={str(index): np.dtype(kind) for index, kind in enumerate(types)},
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=f'{self.separator} "'.encode() in self.data[:200_000],
@@ -83,3 +105,15 @@ class _Parser:
             for number, chunk in enumerate(chunks):
                 self.progress.report("Reading the file", number * size / self.lines)
                 yield [cells.to_numpy() for _, cells in chunk.items()]
+
+
+def _part(cells: np.ndarray) -> Part | np.ndarray | None:
+    """Some rows of a column, or None if a cell fills its bytes and so may have been cut."""
+    if cells.dtype == object:
+        return pd.factorize(cells)
+    if cells.view(np.uint8)[cells.itemsize - 1 :: cells.itemsize].any():
+        return None
+    if cells.itemsize > 8:
+        return cells.astype("T")
+    codes, packed = pd.factorize(cells.view(np.uint64))
+    return codes.astype(np.min_scalar_type(-packed.size - 1)), [text.decode() for text in packed.view("S8").tolist()]

@@ -27,7 +27,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     sample = _sample(data)
-    if not data.strip(b" \t\n,;"):
+    if not re.search(rb"[^ \t\n,;]", data):
         raise InputError("The file is empty.")
     if re.match(r'\s*(<(!doctype|html|\?xml|table)|\[\s*[\[{]|\{\s*"|\{\\rtf)', sample, re.IGNORECASE):
         raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")
@@ -72,6 +72,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         if match is None:
             raise InputError("It is not a table, or is text in an unusual encoding, which --encoding can name.")
         encoding = match.encoding
+    if encoding == "utf_8" and data.isascii() and b"\x00" not in data and not data.endswith(b"\x1a"):
+        return data, "utf-8"  # nothing to convert, and converting a large file would hold up other threads
     try:
         text = data.decode(encoding).removeprefix("\ufeff").removesuffix("\x1a")
     except (UnicodeError, LookupError) as error:

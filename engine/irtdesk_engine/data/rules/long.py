@@ -107,8 +107,8 @@ def other_column(field: Field, kind: str, person: Ints, item: Ints) -> ColumnPla
 
 def constant_within(field: Field, groups: Ints) -> bool:
     """Whether the filled cells agree within each group, but for the odd slip."""
-    filled = field.column.filled[: 10 * _SAMPLE]
-    codes, groups = field.column.codes[: filled.size][filled], groups[: filled.size][filled]
+    filled = field.column.filled[: 5 * _SAMPLE]
+    codes, groups = field.column.take(slice(filled.size)).merged().codes[filled], groups[: filled.size][filled]
     one = np.zeros(int(groups.max(initial=0)) + 1, codes.dtype)
     one[groups] = codes
     repeats = groups.size - np.count_nonzero(np.bincount(groups))

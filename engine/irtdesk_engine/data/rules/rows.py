@@ -238,6 +238,8 @@ def _labelled_anywhere(sample: _Sample, header: int | None) -> list[RowPlan]:
     plans = []
     names_row = None if header is None or not sample.look(header).labels else sample.values(header)
     for index, column in enumerate(sample.sheet.columns[:3]):
+        if column.is_listed:
+            continue
         codes = [] if header is None or not column.filled[header] else [int(column.codes[header])]
         joined = "\n".join(column.values.tolist()).lower()
         if words := [word for word in _LABEL_ANYWHERE if word in joined]:

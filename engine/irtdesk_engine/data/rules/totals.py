@@ -49,6 +49,6 @@ def _terms(column: np.ndarray, others: np.ndarray) -> int:
     if not equal.any() and (column.max() > 20 or (column % 0.5).any()):
         totals = sums.sum(axis=1, keepdims=True)
         multiples = sums * column.sum() / np.where(totals == 0, 1, totals)
-        equal = (np.abs(multiples - column) <= 0.012 * np.abs(column).max()).mean(axis=1) >= 0.9
+        equal = (np.abs(multiples - column) <= 0.02 * np.ptp(column)).mean(axis=1) >= 0.9
     matches = [terms for terms in np.flatnonzero(equal) + 2 if not (others[:terms] == column).all(axis=1).any()]
     return int(matches[-1]) if matches else 0
