@@ -35,4 +35,14 @@ EXAMPLES = {
         "600 students rate 10 statements from 1 to 5, and skip a few.",
         "rating_scale_simulated.csv",
     ),
+    "scouting": Example(
+        "Scouting, graded (simulated)",
+        "A scout grades 10,000 attempts by 15 players at 5 actions, from 1 to 4.",
+        "scouting_graded_simulated.csv",
+    ),
+    "scouting-binary": Example(
+        "Scouting, made or missed (simulated)",
+        "10,000 attempts by 15 players at 15 actions.",
+        "scouting_binary_simulated.csv",
+    ),
 }

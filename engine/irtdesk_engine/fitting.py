@@ -7,7 +7,10 @@ import numpy as np
 
 from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, check_estimate
 from irtdesk_engine.analysis.screening import screen
+from irtdesk_engine.anchors.holding import Holding
+from irtdesk_engine.anchors.table import as_anchors
 from irtdesk_engine.bayes.estimate import fit_bayes
+from irtdesk_engine.bayes.hierarchical import offer
 from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.tables import as_responses
@@ -34,6 +37,7 @@ def fit(
     priors: Priors = "default",
     bayes: BayesOptions | None = None,
     seed: int = DEFAULT_SEED,
+    anchors: Any = None,
     start: Fit | None = None,
     progress: Progress = SILENT,
 ) -> Fit:
@@ -42,20 +46,30 @@ def fit(
     `responses` is what `read` returns, or a DataFrame or array of scores with NaN for no answer.
     `model` is a key of `ALL_MODELS`; the default is the 2PL for binary items, and otherwise the GRM.
     `bayes` and `seed` steer a Bayesian fit, which the hierarchical model always is.
+    `anchors` is an earlier fit, its item table or that table's file. Items of the same name keep its parameters.
     `start` is an earlier fit whose estimates may save some cycles.
     """
     if priors not in get_args(Priors):
         raise InputError(f"There are no priors called {priors!r}. The choices are {listing(get_args(Priors))}.")
     responses = as_responses(responses)
-    chosen = model_named(model or suggest_model(responses))
-    if method_for(chosen, method) == "bayes":
-        return fit_bayes(responses, chosen, priors, bayes or BayesOptions(), seed, progress)
-    fitted = prepare(responses, chosen)
-    calibration = _starting_values(fitted, chosen, start)
+    if anchors is None:
+        chosen = model_named(model or suggest_model(responses))
+        if method_for(chosen, method) == "bayes":
+            return fit_bayes(responses, chosen, priors, bayes or BayesOptions(), seed, progress)
+        fitted, screened = prepare(responses, chosen), (*screen(responses, chosen.shares_scale), *offer(responses))
+        calibration = _starting_values(fitted, chosen, start)
+    else:
+        if method not in (None, "mml"):
+            raise InputError("Only marginal ML can hold anchors.")
+        anchors = as_anchors(anchors, model, progress)
+        holding = Holding.of(responses, anchors, model)
+        chosen, fitted, screened = holding.model, holding.fitted, holding.findings
+        calibration = holding.start(_starting_values(fitted, chosen, None))
     chunks = pack(fitted, calibration.first_row)
     parameters = Parameters(calibration, priors, fitted.n_answering)
     found = estimate(fitted, chunks, parameters, progress)
-    if np.sign(found.calibration.slopes).sum() < 0:  # θ and −θ fit alike: let most items rise with it
+    # θ and −θ fit alike, unless there are anchors: let most items rise with it.
+    if anchors is None and np.sign(found.calibration.slopes).sum() < 0:
         mirrored = (block.x - 2 * block.family.stretch(block.x) for block in found.calibration.blocks)
         calibration = calibration.with_parameters(mirrored).with_populations(
             found.calibration.populations * (-1, 1) + 0
@@ -63,7 +77,7 @@ def fit(
         parameters = Parameters(calibration, priors, fitted.n_answering)
         again = estimate(fitted, chunks, parameters, progress)
         found = replace(again, cycles=found.cycles + again.cycles)
-    findings = (*responses.findings, *screen(responses, chosen.shares_scale), *check_estimate(fitted, found, priors))
+    findings = (*responses.findings, *screened, *check_estimate(fitted, found, priors))
     result = Fit(
         responses,
         fitted,
@@ -76,6 +90,7 @@ def fit(
         found.converged,
         found.cycles,
         most_serious_first(findings),
+        anchors=anchors,
     )
     result.once("posterior", lambda: Posterior(chunks, found.calibration, found.grid))
     return result

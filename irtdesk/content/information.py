@@ -60,7 +60,7 @@ def information_content(
     zero, top = np.zeros_like(theta), information_top(information)
     shades, test_shades = [(theta, zero, curve) for curve in information], [Band(theta, zero, total)]
     if bands := credible_bands(fit, context.progress):
-        shades = [(bands.theta, *metric.information(ends)) for ends in bands.information]
+        shades = [(bands.theta, ends[0], ends[1]) for ends in map(metric.information, bands.information)]
         low, high = metric.information(bands.total_information)
         test_shades = [Band(bands.theta, low, high, name=BAND), Band(bands.theta, *bands.error, colour=1, right=True)]
         top = min(_rounded_up(high.max()), 2 * top)

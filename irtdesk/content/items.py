@@ -102,7 +102,8 @@ def _banded(plots: tuple[Plot, ...], bands: Bands, place: int, colour: int) -> t
     *categories, mean = plots
     each = [Band(bands.theta, *ends, colour=k) for k, ends in enumerate(bands.categories[place].swapaxes(0, 1))]
     whole = Band(bands.theta, *bands.expected[place], name=BAND, colour=colour)
-    return *(replace(plot, marks=[*each, *plot.marks]) for plot in categories), replace(mean, marks=[whole, *mean.marks])
+    categories = [replace(plot, marks=[*each, *plot.marks]) for plot in categories]
+    return *categories, replace(mean, marks=[whole, *mean.marks])
 
 
 def _small(plot: Plot, item: str) -> Plot:

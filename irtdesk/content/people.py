@@ -67,9 +67,14 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
     abilities = fit.abilities(context.progress) if method == "eap" else None
     ends = interval_columns(context, abilities) if abilities else []
     frame = raw.assign(
-        id=responses.ids, **metric.scores(theta, se), z=z, **{column.key: values for column, values in (*ends, *background)}
+        id=responses.ids,
+        **metric.scores(theta, se),
+        z=z,
+        **{column.key: values for column, values in (*ends, *background)},
     )
-    table = Table("Scores", frame, [person_column(responses), *scale_columns(metric), *_COLUMNS[:2], *(column for column, _ in ends), *_COLUMNS[2:], *PERSON_FIT_COLUMNS, *(column for column, _ in background)])
+    scored = [*scale_columns(metric), *_COLUMNS[:2], *(column for column, _ in ends), *_COLUMNS[2:]]
+    others = [*PERSON_FIT_COLUMNS, *(column for column, _ in background)]
+    table = Table("Scores", frame, [person_column(responses), *scored, *others])
 
     on = "everyone" if members is None else str(reference)
     mean, sd = fit.overall_moments

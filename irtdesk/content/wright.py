@@ -63,7 +63,7 @@ def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
     if abilities := fit.abilities(context.progress):
         note += " Bars are 95% credible intervals."
         if theta.size <= MOST_NAMED:
-            points = ranked_people(abilities, fit.responses.ids)[0]
+            points = ranked_people(abilities, fit.responses.ids, written=True)[0]
             beside = Plot("", Axis("People, lowest first", names=[""] * theta.size), y, [*points, Rule(y=mean)])
     return Plot(
         "People and items on one scale",

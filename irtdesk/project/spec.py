@@ -65,6 +65,8 @@ class Spec:
     bayes: BayesOptions | None = None
     """None for marginal ML. A model that has only one method always gets that one."""
     seed: int = DEFAULT_SEED
+    edits: tuple[Edit, ...] = ()
+    """Remedies that change the responses, in the order made. `dropped` names the items as they are afterwards."""
 
     def __post_init__(self) -> None:
         if self.model == HIERARCHICAL.name:
@@ -81,10 +83,8 @@ class Spec:
         if method == "bayes":
             model = self.model if irt.ALL_MODELS[self.model].program else "pcm" if self.model == "rsm" else "gpcm"
             return replace(self, model=model, bayes=self.bayes or BayesOptions())
-        model = self.model if self.model in irt.MODELS else irt.suggest_model(self.data.responses)
+        model = self.model if self.model in irt.MODELS else irt.suggest_model(self.responses)
         return replace(self, model=model, bayes=None, seed=DEFAULT_SEED)
-    edits: tuple[Edit, ...] = ()
-    """Remedies that change the responses, in the order made. `dropped` names the items as they are afterwards."""
 
     @classmethod
     def suggested(cls, data: Dataset) -> Self:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from irtdesk.ui.jobs import Job
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import column, label, refill, row
+from irtdesk.ui.widgets import button, column, label, refill, row
 
 _COMPILING = "Compiling the engine for this computer. That takes a few seconds, the first time only."
 
@@ -43,7 +43,9 @@ class Notice(QWidget):
 
     def wait_for(self, key: Hashable) -> None:
         """Show the progress of the job with this key."""
-        self.say("")
+        jobs = self._session.jobs
+        slow = (job := jobs.get(key)) and job.long and job.cancellable
+        self.say("", [button("Cancel", lambda: jobs.cancel(key))] if slow else ())
         self._key = key
         self._bar.show()
         self._timer.start()

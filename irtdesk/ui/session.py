@@ -40,6 +40,7 @@ class Session(QObject):
     """The document changed, or the current fit started, arrived or failed."""
     item_selected = Signal(str)
     page_wanted = Signal(str)
+    start_wanted = Signal()
     problem = Signal(str)
     """Something that the user asked for could not be done."""
     said = Signal(str)
@@ -129,7 +130,7 @@ class Session(QObject):
         rescaled = (before.convention, before.scale) != (reporting.convention, reporting.scale)
         if rescaled and before.pass_mark is not None:
             full = self.results.known(self.spec.dropping(())) if self.spec else None
-            mark = full and round(Metric.of(full, reporting).score(Metric.of(full, before).cut), 6)
+            mark = round(Metric.of(full, reporting).score(Metric.of(full, before).cut), 6) if full else None
             reporting = replace(reporting, pass_mark=mark)
         self.edit(text, replace(self.document, reporting=reporting))
 

@@ -16,8 +16,12 @@ from irtdesk.ui.explorer import Explorer
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.pages import PAGES
+from irtdesk.ui.pages.recovery import RecoveryPage
 from irtdesk.ui.style import choose_theme
 from irtdesk.ui.widgets import Switch
+from irtdesk_engine import StanMissing
+from irtdesk_engine.bayes.hierarchical import offer
+from irtdesk_engine.models import HIERARCHICAL
 
 
 def settle(window: MainWindow, seconds: float = 180) -> None:
@@ -44,6 +48,33 @@ def views(window: MainWindow) -> Iterator[str]:
                 settle(window)
                 yield f"{kind.title} {choice.text()}"
             switch.buttons[0].click()
+
+
+def take_offer(window: MainWindow) -> None:
+    """Fit the hierarchical model. If that needs a download, which a test must not start, go back to marginal ML."""
+    session = window.workspace.session
+    session.sample(HIERARCHICAL.name)
+    settle(window)
+    if any(isinstance(error, StanMissing) for error in session.sampling.failures.values()):
+        print("Stan is not set up, so no Bayesian fit is tested. Run `irtdesk setup-stan` first.", file=sys.stderr)
+        session.set_method("mml")
+        settle(window)
+
+
+def studies(window: MainWindow) -> Iterator[str]:
+    """From the start page, run a recovery study and a plan, and yield a name for each view."""
+    window.start.planning.click()
+    page = window.workspace.page
+    assert isinstance(page, RecoveryPage)
+    page.form.replications.setValue(40)
+    page.check.click()
+    for choice in page.view.switch.buttons:
+        choice.click()
+        settle(window)
+        yield f"design {choice.text()}"
+    page.plan.click()
+    settle(window)
+    yield "design plan"
 
 
 def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
@@ -76,12 +107,19 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
             for name in EXAMPLES:
                 window.start.examples[name].click()
                 settle(window)
+                if (fit := workspace.session.fit) and any(offer(fit.responses)):
+                    yield picture(window, f"{name} offer")
+                    take_offer(window)
                 for view in views(window):
                     if (error := workspace.page.error) and not isinstance(error, NotApplicable):
                         problems.append(explain(error))
                     yield picture(window, f"{name} {view}")
                 while workspace.session.undo.canUndo():
                     workspace.session.undo.undo()
+            for view in studies(window):
+                if error := workspace.page.error:
+                    problems.append(explain(error))
+                yield picture(window, view)
             explorer = Explorer(workspace.session, window)
             explorer.show()
             settle(window)

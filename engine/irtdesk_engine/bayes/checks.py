@@ -90,6 +90,10 @@ class SamplerChecks:
         return float(self.table["ess_tail"].min())
 
     @property
+    def doubtful(self) -> "pd.Series[bool]":
+        return (self.table["rhat"] > MOST_RHAT) | (self.table[["ess_bulk", "ess_tail"]].min(axis=1) < LEAST_ESS)
+
+    @property
     def converged(self) -> bool:
         return not self.divergences and self.max_rhat <= MOST_RHAT
 
@@ -176,3 +180,14 @@ def statistics(values: Floats) -> pd.DataFrame:
             "ess_tail": np.where(stuck, 0, tail),
         }
     )
+
+
+def chain_densities(chains: Floats) -> tuple[Floats, Floats]:
+    """Values, and each chain's density at them: a normal kernel of Silverman's width, reflected at the ends."""
+    from scipy.ndimage import gaussian_filter1d
+
+    low, first, third, high = np.quantile(chains, [0.001, 0.25, 0.75, 0.999])
+    edges = np.linspace(low, max(high, low + 1e-6), 161)
+    width, step = 0.9 * (third - first) / 1.34 * chains.shape[1] ** -0.2, edges[1] - edges[0]
+    counts = np.array([np.histogram(values, edges)[0] for values in chains], np.float64)
+    return edges[1:] - step / 2, gaussian_filter1d(counts, max(width / step, 0.5)) / (chains.shape[1] * step)

@@ -62,6 +62,7 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
         starts = [{name: drawn[chain] for name, drawn in found.items()} for chain in range(options.chains)]
         if nodes < 1.5 * coarse:
             break
+    nodes = round(1.5 * nodes) if options.careful else nodes
     problem = Problem(program, data(fitted, patterns, around, nodes) | given, prior_names(model), starts, covariance)
     acceptance = 0.8 if fitted.n_answering >= _NEARLY_NORMAL and model.program != "guessing" else 0.9
     quick = None if covariance is None else Effort(150, acceptance, learns_metric=False)
@@ -121,6 +122,6 @@ def _start(rough: Calibration, fitted: Responses, model: Model) -> Values:
 
 
 def _nodes(likely: list[Calibration], fitted: Responses) -> int:
-    """Enough for nine in ten of these calibrations. On the others the error is still far below the prior's effect."""
+    """Enough for nine in ten of these calibrations, and more with few people, whose posterior has long tails."""
     spacings = [choose_grid(one, fitted).spacing / one.latent_sd for one in likely]
-    return math.ceil(2 * _REACH / np.quantile(spacings, 0.1)) + 1
+    return math.ceil(2 * _REACH / np.quantile(spacings, 0.1) * (1 + min(8 / fitted.n_answering, 1))) + 1

@@ -117,6 +117,32 @@ class BayesOptions:
     def more_careful(self) -> Self:
         return replace(self, careful=True, draws=min(max(2 * self.draws, BayesOptions.draws), DRAWS[1]))
 
+    def changes(self) -> list[str]:
+        """How these options differ from the defaults, in a few words each."""
+        notes = {
+            "SD of steps by item": self.step_sd == "item",
+            "soft centring": self.centring == "soft",
+            self.form: self.form != "auto",
+            "own priors": bool(self.changed_priors),
+            "careful": self.careful,
+            f"{self.chains} × {self.draws:,} draws": (self.chains, self.draws)
+            != (BayesOptions.chains, BayesOptions.draws),
+        }
+        return [note for note, holds in notes.items() if holds]
+
+    def words(self) -> list[str]:
+        """The command-line words that repeat these choices."""
+        names = ("chains", "draws", "step_sd", "centring", "form")
+        changed = {name: getattr(self, name) for name in names if getattr(self, name) != getattr(BayesOptions, name)}
+        return [
+            *(f"--{name.replace('_', '-')}={value}" for name, value in changed.items()),
+            *(
+                f"--prior={name}={','.join(f'{value:.15g}' for value in values)}"
+                for name, values in self.changed_priors
+            ),
+            *["--careful"] * self.careful,
+        ]
+
     def prior(self, name: str, priors: Priors = "default") -> Prior:
         """The prior in force. `priors="none"` makes those on SDs flat, and `"slopes"` narrows that on slopes."""
         prior = DEFAULT_PRIORS[name]

@@ -79,7 +79,7 @@ def _integrated(fitted: Responses, calibration: Calibration, grid: Grid, draws: 
     )
     grid = Grid(grid.centre, grid.reach * widest, round(2.5 * widest * grid.size))
     mass = np.zeros((patterns.frequency.size, grid.size))
-    picks = draws.spread_out(int(np.clip(_BUDGET // mass.size, 200, 1000)))
+    picks = draws.spread_out(int(np.clip(_BUDGET // mass.size, 200, 4000)))
     for done, drawn in enumerate(calibrations(draws.take(picks), calibration)):
         progress.report("Scoring people", done / picks.size)
         mass += patterns.posterior(drawn, grid)[0]

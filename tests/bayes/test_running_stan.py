@@ -1,0 +1,167 @@
+"""Setting Stan up, and starting and stopping it."""
+
+import io
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import irtdesk_engine as irt
+from irtdesk.cli.main import main
+from irtdesk.resources import EXAMPLES
+from irtdesk_engine.bayes import processes, programs, toolchain
+
+SCOUTING = str(EXAMPLES["scouting"].path)
+ENDLESS = irt.BayesOptions(chains=16, draws=20_000)
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """The folder for Stan's working files."""
+    (folder := tmp_path / "données à jeter").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
+
+
+def test_progress_rises_and_says_how_long_is_left(stan, scratch):
+    heard = []
+    options, progress = irt.BayesOptions(draws=3000), irt.Progress(lambda *report: heard.append(report))
+    irt.fit(irt.read(SCOUTING), "hierarchical", bayes=options, progress=progress)
+    shares = [share for message, share in heard if message.startswith("Sampling") and share]
+    assert len(shares) > 1 and shares == sorted(shares) and any(" s left" in message for message, _ in heard)
+    assert not list(scratch.iterdir())
+
+
+def test_cancelling_ends_the_chains_and_removes_their_files(stan, scratch):
+    chains = []
+
+    def cancel_once_running(message, share):
+        if message.startswith("Sampling") and share:
+            chains.extend(processes._RUNNING)
+            progress.cancel()
+
+    progress = irt.Progress(cancel_once_running)
+    with pytest.raises(irt.Cancelled):
+        irt.fit(irt.read(SCOUTING), "hierarchical", bayes=ENDLESS, progress=progress)
+    assert len(chains) == min(16, processes.cores()) and all(chain.poll() for chain in chains)
+    assert not processes._RUNNING and not list(scratch.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_ending_the_command_removes_stans_files(stan, scratch):
+    words = ["fit", SCOUTING, "--model", "hierarchical", "--chains", "16", "--draws", "20000"]
+    with subprocess.Popen([sys.executable, "-m", "irtdesk", *words], stderr=subprocess.PIPE) as command:
+        while not list(scratch.glob("*/chain0.csv")):
+            assert command.poll() is None
+            time.sleep(0.02)
+        command.send_signal(signal.SIGTERM)
+        assert command.wait(30) == 130 and b"Traceback" not in command.stderr.read()
+    assert not list(scratch.iterdir())
+
+
+def test_the_command_prints_posterior_summaries_and_the_samplers_checks(stan, capsys):
+    words = ["--model", "hierarchical", "--chains", "2", "--step-sd", "item", "--prior", "sd_step=2", "--seed", "7"]
+    assert main(["fit", SCOUTING, *words, "--scores", "eap", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    options = irt.BayesOptions(chains=2, step_sd="item").with_prior("sd_step", 2)
+    result = irt.fit(irt.read(SCOUTING), "hierarchical", bayes=options, seed=7)
+    assert printed["items"]["A03"]["se_b"][1] == result.items.loc["A03", "se_b2"]
+    assert printed["scores"]["theta"] == result.scores()["theta"].tolist()
+    assert printed["sampler"]["max_rhat"] == result.sampler().max_rhat and "SD of steps of A05" in printed["parameters"]
+    for wrong, cause in (("--draws=500", "--method bayes"), ("--model=hierarchical --prior=slope", "slope=0,0.5")):
+        assert main(["fit", SCOUTING, *wrong.split()]) == 2 and cause in capsys.readouterr().err
+
+
+def test_a_saved_program_stands_alone():
+    for file in programs.program_files():
+        text = programs.program_text(file)
+        assert "#include" not in text and "data {" in text and text.count("{") == text.count("}")
+    assert {file.stem for file in programs.program_files()} == {m.program for m in irt.ALL_MODELS.values() if m.program}
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(("keyboard", "cause"), [(io.StringIO("y\n"), "add --yes"), (Terminal("\n"), "not downloaded")])
+def test_nothing_is_downloaded_without_consent(no_stan, monkeypatch, capsys, keyboard, cause):
+    with pytest.raises(irt.StanMissing, match="setup-stan"):
+        irt.fit(irt.read(SCOUTING), "hierarchical")
+    monkeypatch.setattr(sys, "stdin", keyboard)
+    assert main(["fit", SCOUTING, "--model", "hierarchical"]) == 2
+    said = capsys.readouterr().err
+    assert "210 MB" in said and cause in said and not no_stan.exists()
+
+
+@pytest.mark.parametrize("words", [["setup-stan", "--yes"], ["setup-stan"]])
+def test_a_set_up_that_cannot_download_says_what_to_do(no_stan, monkeypatch, capsys, words):
+    monkeypatch.setattr(sys, "stdin", Terminal("Yes\n"))
+    assert main(words) == 2
+    assert "Check the internet connection and try again" in capsys.readouterr().err
+    assert toolchain.installed() is None and not (no_stan / "unfinished").exists()
+
+
+def test_a_download_can_be_cancelled_and_leaves_nothing_half_installed(no_stan, monkeypatch):
+    package = {"name": "cmdstan", "version": "2.99", "build": "0", "build_number": 0, "depends": [], "size": 10**8}
+    asked, released = threading.Event(), threading.Event()
+
+    class StalledChannel(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200 if self.path.endswith(("noarch/repodata.json", ".tar.bz2")) else 404)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            if self.path.endswith(".tar.bz2"):
+                asked.set()
+                released.wait(30)
+            else:
+                self.wfile.write(json.dumps({"packages": {"cmdstan-2.99-0.tar.bz2": package}}).encode())
+
+        def log_message(self, *words):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), StalledChannel) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        monkeypatch.setenv("IRTDESK_STAN_CHANNEL", f"http://127.0.0.1:{server.server_port}/channel")
+        heard = []
+        progress = irt.Progress(lambda message, share: (heard.append(message), asked.is_set() and progress.cancel()))
+        try:
+            with pytest.raises(irt.Cancelled):
+                irt.setup_stan(progress)
+        finally:
+            released.set()
+            server.shutdown()
+    assert heard[-1] == "Downloading Stan, 100 MB"
+    assert toolchain.installed() is None and not (no_stan / "unfinished").exists()
+
+
+def test_a_precompiled_program_needs_no_toolchain(stan, request, monkeypatch, tmp_path):
+    program, libraries = programs.compiled(programs.SOURCES / "hierarchical.stan"), toolchain.home() / "toolchain/lib"
+    (folder := tmp_path / "Program Filés").mkdir()
+    for file in (program, *(found for name in ("libtbb.*", "libstdc++.so.6") for found in libraries.glob(name))):
+        shutil.copy(file, folder)
+    monkeypatch.setenv("PATH", toolchain.environment()["PATH"])
+    home = request.getfixturevalue("no_stan")
+    monkeypatch.setattr(programs, "PRECOMPILED", folder)
+    assert irt.fit(irt.read(SCOUTING), "hierarchical", bayes=irt.BayesOptions(chains=2)).converged
+    assert not home.exists()
+
+
+def test_the_users_own_cmdstan_is_tried_first_if_it_is_recent(no_stan):
+    for version in ("2.35.0", "2.9.0", "2.37.1"):
+        (folder := no_stan.parent / ".cmdstan" / f"cmdstan-{version}").mkdir(parents=True)
+        (folder / "makefile").write_text(f"CMDSTAN_VERSION := {version}\n")
+        assert (toolchain.users_own() is None) == (version != "2.37.1")
+    with pytest.raises(irt.StanMissing, match=r"cmdstan-2\.37\.1 could not compile"):
+        irt.setup_stan(download=False)
+    assert [file.name for file in folder.iterdir()] == ["makefile"]
