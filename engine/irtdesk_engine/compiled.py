@@ -4,6 +4,8 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -43,3 +45,31 @@ def each_in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> I
     if len(tasks) < 2 or threading.current_thread().name.startswith(_POOL_NAME):
         return map(work, tasks)
     return _POOL.map(work, tasks)
+
+
+_BLAS_LOCK = threading.Lock()
+_BLAS_LIMITS: list[Any] = []
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """On more threads BLAS rounds differently, and is ten times slower when other work holds the cores.
+
+    Its setting is the whole process's, so the last to leave restores it.
+    """
+    with _BLAS_LOCK:
+        _BLAS_LIMITS.append(_BLAS_LIMITS[0] if _BLAS_LIMITS else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _BLAS_LOCK:
+            limit = _BLAS_LIMITS.pop()
+            if not _BLAS_LIMITS:
+                limit.restore_original_limits()

@@ -5,6 +5,7 @@ import numpy as np
 from irtdesk_engine.data.responses import MISSING, Item, Responses
 from irtdesk_engine.fitting import fit
 from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.review.gathering import review
 
 
 def warm_up(progress: Progress = SILENT) -> None:
@@ -19,3 +20,5 @@ def warm_up(progress: Progress = SILENT) -> None:
     result.uncertainty()
     progress.report(message, 0.9)
     result.theta("wle")
+    progress.report(message, 0.95)
+    review(result)

@@ -12,6 +12,7 @@ from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.conventions import Metric
+from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.analysis.reliability import marginal_reliability
 from irtdesk_engine.analysis.verdict import ON_TARGET, PRECISE, Verdict, conditional_reliability, verdict
 from irtdesk_engine.findings import Finding, Remedy, counted, listing
@@ -81,10 +82,15 @@ def overview_content(context: Context) -> OverviewContent:
         findings,
         read,
         tuple(passed),
-        f"Too few people answered the same items to check for {listing(skipped)}." * bool(skipped),
+        f"Too few people answered the same items to check for {listing(skipped)}." if skipped else _sampled(fit),
         _precision_plot(context),
         _item_plot(context, problems),
     )
+
+
+def _sampled(fit: Fit) -> str:
+    used = pair_tables(fit).sample.used
+    return used and f"Scales and dependence are judged {used[0].lower()}{used[1:]}"
 
 
 def evidence_for(finding: Finding) -> tuple[Remedy, ...]:

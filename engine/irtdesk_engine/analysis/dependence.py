@@ -11,6 +11,7 @@ from irtdesk_engine.analysis.pairs import LEAST_PAIRED, correlations_from_sums, 
 from irtdesk_engine.analysis.reliability import exposure
 from irtdesk_engine.analysis.residuals import score_residuals
 from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
@@ -70,6 +71,7 @@ def q3(fit: Fit, progress: Progress = SILENT) -> Q3:
     return fit.once("q3", lambda: _q3(fit, progress))
 
 
+@one_blas_thread()
 def _q3(fit: Fit, progress: Progress) -> Q3:
     progress.report("Checking pairs of items")
     sample = pair_tables(fit, progress).sample

@@ -9,6 +9,7 @@ from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.polychoric import item_correlations, polychoric
 from irtdesk_engine.analysis.samples import Sample
 from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.simulation.draw import draw_answers
@@ -28,6 +29,7 @@ class Components:
     """The matrix, with its gaps filled."""
 
 
+@one_blas_thread()
 def principal_components(correlations: Floats) -> Components:
     """An unknown correlation is filled with what one common factor implies, so that gaps make no dimensions."""
     from scipy.linalg import eigh

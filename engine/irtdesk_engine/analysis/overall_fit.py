@@ -9,6 +9,7 @@ from irtdesk_engine.analysis.curves import expected_scores
 from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.samples import Sample, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.mml.parameters import Parameters
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -16,6 +17,8 @@ from irtdesk_engine.result import Fit
 MOST_ITEMS = 60
 MOST_MOMENTS = 2100
 _MOST_OVERLAP_WORK = 2e10
+_ITEMS_FOR_FEW = 25
+"""With many more items than people, M2 strays from its χ² distribution."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ def m2(fit: Fit, progress: Progress = SILENT) -> M2:
     return fit.once("m2", lambda: _m2(fit, progress))
 
 
+@one_blas_thread()
 def _m2(fit: Fit, progress: Progress) -> M2:
     from scipy.linalg import cholesky, solve_triangular
 
@@ -101,8 +105,9 @@ def _m2(fit: Fit, progress: Progress) -> M2:
     progress.report(f"Working out {name}")
     tables = _affordable(pair_tables(fit, progress), progress)
     first, second = np.nonzero(np.triu(tables.n >= LEAST_PAIRED, 1))
+    too_few_pairs = M2(name, f"{name} needs more pairs of items that at least {LEAST_PAIRED} people answered.")
     if not first.size:
-        return M2(name, f"{name} needs pairs of items that at least {LEAST_PAIRED} people answered.")
+        return too_few_pairs
     rows = np.flatnonzero((tables.scores > 0) & (np.diag(tables.n)[tables.item_of_row] > 0))
     residuals, covariance, jacobian = _moments(fit, tables, rows, first, second)
     covariance *= _overlap(tables.sample, *(np.append(tables.item_of_row[rows], side) for side in (first, second)))
@@ -118,6 +123,8 @@ def _m2(fit: Fit, progress: Progress) -> M2:
     white = solve_triangular(root, np.column_stack([residuals, jacobian]) * scale[:, None], lower=True)
     directions = white[:, 1:] / (np.linalg.norm(white[:, 1:], axis=0) + 1e-300)
     shift, _, rank, _ = np.linalg.lstsq(directions, white[:, 0], rcond=1e-10)
+    if rank >= residuals.size and tables.n.min() < LEAST_PAIRED:
+        return too_few_pairs
     if rank >= residuals.size:
         return M2(name, f"There are too few items for {name}: the model has a parameter for everything it compares.")
     left = white[:, 0] - directions @ shift
@@ -132,7 +139,7 @@ def _affordable(tables: PairTables, progress: Progress) -> PairTables:
     # Where people's items do not differ, the golden ratio spreads the choice over the whole test.
     order = np.lexsort((np.arange(sizes.size) * 0.618034 % 1, -tables.n[tables.n.sum(axis=1).argmax()].round()))
     moments = np.cumsum(sizes[order] - 1 + np.arange(sizes.size))
-    kept = order[moments <= MOST_MOMENTS][:MOST_ITEMS]
+    kept = order[moments <= MOST_MOMENTS][: int(np.clip(tables.n.max(), _ITEMS_FOR_FEW, MOST_ITEMS))]
     if kept.size < sizes.size:
         sample = sample.fewer_items(np.sort(kept))
     most_patterns = _MOST_OVERLAP_WORK / moments[kept.size - 1] ** 2

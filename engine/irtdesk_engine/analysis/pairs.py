@@ -8,6 +8,7 @@ import numpy as np
 
 from irtdesk_engine.analysis.samples import Sample, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -18,6 +19,7 @@ _CELLS_AT_ONCE = 4_000_000
 _SPARSE_BELOW = 0.03
 
 
+@one_blas_thread()
 def cross_products(responses: Responses, columns: Ints, values: Floats, width: int, progress: Progress) -> Floats:
     """X′WX, where a person's row of X holds `values[answer, :]` in `columns[answer, :]`, and W are the weights."""
     from scipy.sparse import csr_array

@@ -13,7 +13,7 @@ from irtdesk_engine.result import Fit
 
 LEAST_COMPLETE = 0.8
 """The share of people who must have answered everything for totals to be used."""
-_MOST_TRANSFORM = 3e7
+_MOST_TRANSFORM = 6e7
 _MOST_ANSWERS = 10_000_000
 _ABILITY_GROUPS = 16
 _LEAST_SHOWN, _MOST_SHOWN = 20, 12
@@ -54,8 +54,8 @@ def _score_groups(fit: Fit, progress: Progress) -> ScoreGroups:
         return _by_other_answers(fit, "Items were attempted more than once", progress)
     if complete < LEAST_COMPLETE * responses.n_answering:
         return _by_other_answers(fit, "People answered different items", progress)
-    if responses.n_items * fit.grid.size * (responses.n_categories - 1).sum() / 2 > _MOST_TRANSFORM:
-        return _by_other_answers(fit, "The test is very long", progress)
+    if fit.grid.size * responses.n_categories.sum() * (responses.n_categories - 1).sum() / 2 > _MOST_TRANSFORM:
+        return _by_other_answers(fit, "There are very many possible totals", progress)
     note = f"S-X² is from the {complete:,} people who answered every item." * bool(complete < responses.n_answering)
     return _by_total(fit, note, progress)
 

@@ -18,7 +18,10 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], lis
     # With one of these, the other checks were made on a fit that cannot be trusted.
     if found & {"unscored_options", "several_scales", "not_converged"}:
         return [], []
-    ordered, paired = fit.calibration.blocks[0].family.ordered, bool(np.isfinite(q3(fit).mean))
+    ordered, paired = (
+        fit.calibration.blocks[0].family.ordered,
+        bool(np.isfinite(q3(fit).values).mean() > 0.1 and np.isfinite(q3(fit).mean)),
+    )
     scaled, residuals = item_components(fit) is not None, fit.model.has_slopes or "negative_slope" not in found
     checks = (
         ("mixed scales", scaled, ()),

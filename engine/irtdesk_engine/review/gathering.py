@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.findings import Finding, most_serious_first
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -48,6 +49,7 @@ def flattened(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Finding | 
         yield from ((related, finding) for related in finding.related)
 
 
+@one_blas_thread()
 def _findings(fit: Fit, residuals: bool, progress: Progress) -> list[Finding]:
     fuller: dict[str, Callable[[Fit, Finding], Finding]] = {
         "extreme_slope": partial(structure.runaway_slopes, progress=progress),

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.item_fit import item_fit
@@ -15,7 +16,7 @@ from irtdesk_engine.review.wording import agreeing, cases, named, quoted, signed
 
 WEAK_SLOPE = 0.35
 SOUND_SLOPE = 0.6
-"""A weak item's slope must be two standard errors below this."""
+"""A weak item's slope must be clearly below this."""
 _SUSPECT_ITEM_REST = 0.15
 
 
@@ -36,8 +37,13 @@ def item_slopes(fit: Fit, progress: Progress) -> pd.DataFrame:
     return pd.DataFrame(columns, errors.index)
 
 
+def _margin(slopes: pd.DataFrame) -> "pd.Series[float]":
+    """Two standard errors, or more in a long test, where some slopes are bound to come out low."""
+    return slopes["se"] * max(2.0, -float(ndtri(0.5 / len(slopes))))
+
+
 def _clearly_backward(fit: Fit, slopes: pd.DataFrame) -> "pd.Series[bool]":
-    by_slope = (slopes["strength"] > 2 * slopes["se"]) & (slopes["strength"] > WEAK_SLOPE / 2)
+    by_slope = (slopes["strength"] > _margin(slopes)) & (slopes["strength"] > WEAK_SLOPE / 2)
     by_correlation = slopes["item_rest"] < np.minimum(-3 / np.sqrt(fit.fitted.category_counts.sum(axis=1)), -0.1)
     return (slopes["slope"] < 0) & (by_slope | by_correlation) & fit.calibration.blocks[0].family.ordered
 
@@ -68,7 +74,7 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
     open_ = ~slopes.index.isin(explained)
     faint = open_ & (slopes["slope"] < 0) & fit.model.has_slopes & fit.calibration.blocks[0].family.ordered
     strength = slopes["strength"].where(~faint, -slopes["strength"])
-    weak = open_ & (strength < WEAK_SLOPE) & (strength + 2 * slopes["se"] < SOUND_SLOPE)
+    weak = open_ & (strength < WEAK_SLOPE) & (strength + _margin(slopes) < SOUND_SLOPE)
     if names := tuple(slopes.index[weak]):
         yield Finding(
             "weak_item",

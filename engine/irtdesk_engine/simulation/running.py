@@ -3,16 +3,15 @@
 import math
 import os
 import queue
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from functools import cache
-from typing import Any, Generic, TypeVar
+from contextlib import suppress
+from typing import Generic, TypeVar
 
 from irtdesk_engine.bayes.estimate import check_possible
 from irtdesk_engine.bayes.programs import executable, program_file
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.models import model_named
 from irtdesk_engine.progress import SILENT, Progress
@@ -72,7 +71,7 @@ class Run(ABC, Generic[Piece, Whole]):
         else:
             threads = min(threads, 1 + self.spec.source.answers // _ANSWERS_FOR_A_THREAD)
         inner = Progress(hear if self.spec.method == "bayes" and threads == 1 else None)
-        with _one_blas_thread(), ThreadPoolExecutor(threads, "irtdesk-study") as pool:
+        with one_blas_thread(), ThreadPoolExecutor(threads, "irtdesk-study") as pool:
             try:
                 futures = [pool.submit(_do, self._work, range(n, n + 1), inner) for n in range(self.total)]
                 self._collect(futures, progress, lambda: doing)
@@ -97,30 +96,5 @@ class Run(ABC, Generic[Piece, Whole]):
 
 
 def _do(work: Work[Piece], numbers: range, progress: Progress = SILENT) -> dict[int, Piece]:
-    with _one_blas_thread():
+    with one_blas_thread():
         return {number: work(number, progress) for number in numbers}
-
-
-_BLAS_LOCK = threading.Lock()
-_BLAS_LIMITS: list[Any] = []
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently on more threads. Its setting is the whole process's, so the last to leave restores it."""
-    with _BLAS_LOCK:
-        _BLAS_LIMITS.append(_BLAS_LIMITS[0] if _BLAS_LIMITS else _blas().limit(limits=1))
-    try:
-        yield
-    finally:
-        with _BLAS_LOCK:
-            limit = _BLAS_LIMITS.pop()
-            if not _BLAS_LIMITS:
-                limit.restore_original_limits()
