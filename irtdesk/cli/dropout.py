@@ -73,7 +73,7 @@ def sections(
     if arguments.leave_one_out:
         result = leave_one_out(linked(reduced, fit, progress), cut, progress)
         table = result.changes.assign(se=metric.score.spread(result.changes["se"]))
-        lines = [
+        lines: list[str | pd.DataFrame] = [
             f"The change on leaving out each item. {result.note}",
             table.sort_values("rank").drop(columns="refitted"),
         ]
@@ -129,7 +129,8 @@ def _drop_out(result: DropOut, metric: Metric, progress: Progress) -> Section:
     if metric.cut is not None:
         ids = reduced.responses.ids
         content |= {
-            key: [ids[row] for row in who.nonzero()[0]] for key, who in (("now_pass", gain), ("now_fail", lose))
+            key: [ids[row] for row in who.nonzero()[0].tolist()]
+            for key, who in (("now_pass", gain), ("now_fail", lose))
         }
         lines.append(f"{gain.sum():,} now pass, and {lose.sum():,} now fail.")
     if result.unscored.any():

@@ -62,7 +62,10 @@ class CompareContent:
 
 
 def compare_content(context: Context, analyses: Sequence[Analysis], against: Spec | None = None) -> CompareContent:
-    """`analyses` have distinct names, and include the current one."""
+    """`analyses` have distinct names, and include the current one. A Bayesian one is joined by its MML fit."""
+    twin = context.spec.by_method("mml")
+    if all(twin != analysis.spec and twin.describe() != analysis.name for analysis in analyses):
+        analyses = [*analyses, Analysis(twin.describe(), twin)]
     base, metric, named = context.fit, context.metric, {analysis.name: analysis for analysis in analyses}
     current = next(analysis.name for analysis in analyses if analysis.spec == context.spec)
     fits, tests, absent = _gather(context, analyses)
@@ -76,7 +79,7 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
     order = dict.fromkeys([current, *([rival.name] if rival else []), *tests])
     overlaid = {name: tests[name] for name in list(order)[:MOST_CURVES]}
     table = criteria(fits, base).reindex(list(named))
-    table["note"] = [absent.get(name, note) for name, note in table["note"].items()]
+    table["note"] = [absent.get(name, note) for name, note in zip(named, table["note"], strict=True)]
     table["mark"] = ["●" * (name == current) + "★" * (name == advice.name) for name in named]
     return CompareContent(
         f"Recommended: {advice.name}. {advice.reason}" if advice.name else _nothing_to_rank(len(named)),
@@ -108,7 +111,11 @@ def _gather(context: Context, analyses: Sequence[Analysis]) -> tuple[dict[str, F
 
 def _likeliest(rivals: Sequence[Analysis], spec: Spec) -> Analysis | None:
     """The same items if possible, and best of all the same model by the other method."""
-    return min(rivals, key=lambda one: (one.spec.dropped != spec.dropped, one.spec.model != spec.model), default=None)
+
+    def unlike(rival: Analysis) -> tuple[bool, bool]:
+        return rival.spec.dropped != spec.dropped, rival.spec.model != spec.model
+
+    return min(rivals, key=unlike, default=None)
 
 
 def _nothing_to_rank(count: int) -> str:
@@ -118,7 +125,7 @@ def _nothing_to_rank(count: int) -> str:
 
 
 def _with_verdicts(tests: pd.DataFrame) -> pd.DataFrame:
-    found = np.where(tests["p"] < 0.05, "The fuller model fits better.", "The simpler model is enough.")
+    found = np.where(tests["p"] < 0.05, "The fuller model fits better.", "No evidence against the simpler model.")
     return tests.assign(
         verdict=[f"No test. {why}" if why else text for why, text in zip(tests["obstacle"], found, strict=True)]
     )

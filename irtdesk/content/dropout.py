@@ -1,7 +1,6 @@
 """The full test beside the reduced one."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from irtdesk.content.data import person_column
 from irtdesk.content.figure import Axis, Grid, Plot, Rule, scatter
 from irtdesk.content.scale import ability_axis, decimals, score_format, score_name
-from irtdesk.content.side_by_side import correlation_note, parameter_plots, precision_plots, score_plot
+from irtdesk.content.side_by_side import parameter_plots, precision_plots, score_plot, with_correlation
 from irtdesk.content.table import Column, Table, number
 from irtdesk.project.results import Context, NotSampled
 from irtdesk_engine.analysis.conventions import Metric
@@ -19,10 +18,13 @@ from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
 from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.findings import counted
 from irtdesk_engine.result import Fit
+from irtdesk_engine.review.wording import named
 
 FULL, REDUCED = "Full test", "Reduced test"
+_NOTABLE = 0.005
+"""A change in the correlation with raw scores."""
 _RAW_CORRELATION = (
     "How closely scores follow this test's own raw score. Under 0.97 on a complete test, a few items "
     "count for much more than the rest."
@@ -81,6 +83,8 @@ def dropout_content(context: Context) -> DropOutContent:
     sides = both if result.dropped else {FULL: result.full}
     tests = {name: side.test for name, side in both.items()}
     against_raw = [_against_raw(name, sides[name], result, metric, place) for place, name in enumerate(sides)]
+    if not result.dropped:
+        against_raw.append(replace(against_raw[0], title=f"{REDUCED} · nothing dropped yet", marks=()))
     precision = precision_plots({name: tests[name] for name in sides}, metric)
     moved = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
     mean, sd = full.overall_moments
@@ -90,7 +94,7 @@ def dropout_content(context: Context) -> DropOutContent:
         _scale_note(result, metric),
         _figures(sides, metric),
         Grid("Scores against raw scores, and precision", [*against_raw, *precision], 2),
-        Grid("Before against after: on the dashed diagonal, nothing moved", moved),
+        Grid("Before against after: on the dashed diagonal, nothing moved", moved, 2 if len(moved) > 3 else len(moved)),
         _people(result, metric),
         MarkChoices(metric.score(mean), metric.score.spread(sd), decimals(metric), cuts, result.full.passing_total),
     )
@@ -99,11 +103,11 @@ def dropout_content(context: Context) -> DropOutContent:
 def _headline(result: DropOut) -> str:
     before, after = result.full, result.reduced
     if not result.dropped:
-        return "Untick items to see the test without them. The table shows what each one's removal would do."
-    parts = [f"Without {listing(result.dropped, 5)}, reliability {_move(before.reliability, after.reliability, 2)}."]
-    if math.isfinite(before.raw_correlation + after.raw_correlation):
-        change = _move(before.raw_correlation, after.raw_correlation, 3)
-        parts.append(f"The correlation of scores with raw scores {change}.")
+        return "Untick items to see the test without them."
+    without = named(before.test.fit.responses, result.dropped)
+    parts = [f"Without {without}, reliability {_move(before.reliability, after.reliability)}."]
+    if abs(closer := after.raw_correlation - before.raw_correlation) >= _NOTABLE:
+        parts.append(f"Scores line up {'better' if closer > 0 else 'less well'} with raw scores.")
     if before.decisions is not None:
         gain, lose = (int(who.sum()) for who in result.changes)
         changed = f"{counted(gain + lose, 'person changes', 'people change')} side: {gain:,} to pass, {lose:,} to fail."
@@ -113,18 +117,19 @@ def _headline(result: DropOut) -> str:
     return " ".join(parts)
 
 
-def _move(before: float, after: float, places: int) -> str:
-    old, new = (number(value, f".{places}f") for value in (before, after))
+def _move(before: float, after: float) -> str:
+    form = ".3f" if abs(after - before) < 0.02 else ".2f"
+    old, new = number(before, form), number(after, form)
     return f"stays at {new}" if old == new else f"{'rises' if after > before else 'falls'} from {old} to {new}"
 
 
 def _scale_note(result: DropOut, metric: Metric) -> str:
     full = result.full.test.fit
-    same = "mean ability and SD" if full.model.has_slopes else "mean ability, and a logit is the same size"
+    same = "mean and SD" if full.model.has_slopes else "mean, and the same logit"
     note = f"EAP scores, on the full test's {metric.name}"
-    note += f": in both tests these people have the same {same}." if result.dropped else "."
+    note += f": both tests give these people's ability the same {same}." if result.dropped else "."
     if steep := runaway_items(full):
-        note += f" ⚠ Runaway slopes ({listing(steep, 5)}) overstate the full test's precision."
+        note += f"\n⚠ Runaway slopes ({named(full.fitted, steep)}) overstate the full test's precision."
     return note
 
 
@@ -169,10 +174,8 @@ def _against_raw(name: str, side: Side, result: DropOut, metric: Metric, colour:
         Rule(y=link(mean), slope=link.spread(sd)),
         scatter(side.raw_z, side.theta, side.test.fit.responses.ids, colour),
     ]
-    note = correlation_note(side.raw_correlation)
-    return Plot(
-        f"{name} · {note}" if note else name, Axis("Its own raw score, standardised", x), ability_axis(metric, y), marks
-    )
+    title = with_correlation(name, side.raw_correlation)
+    return Plot(title, Axis("Its own raw score, standardised", x), ability_axis(metric, y), marks)
 
 
 def _padded(values: Floats, fallback: tuple[float, float]) -> tuple[float, float]:

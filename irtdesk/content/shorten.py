@@ -12,6 +12,7 @@ from irtdesk.project.results import Context
 from irtdesk_engine.analysis.linking import linked
 from irtdesk_engine.analysis.shorten import shorten
 from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.review.wording import named, quoted
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ def proposal(context: Context, length: int, target: Range | None) -> Proposal:
     ends = target and (metric.score.back(target[0]), metric.score.back(target[1]))
     form = shorten(test, length, ends, context.progress)
     sentence = (
-        f"Keep {listing(form.kept, 12)}. They hold {form.share:.0%} of the information "
+        f"Keep {listing([quoted(name) for name in form.kept], 12)}. They hold {form.share:.0%} of the information "
         f"{'there' if target else 'about these people'}, for a reliability of about {number(form.reliability)}."
     )
     if form.passed_over:
-        sentence += f" Left out of the reckoning for runaway slopes: {listing(form.passed_over)}."
+        sentence += f" Left out of the reckoning for runaway slopes: {named(fit.fitted, form.passed_over)}."
     theta, axis = theta_axis(full, metric)
     information = metric.information(test.information(theta))
     curves = {

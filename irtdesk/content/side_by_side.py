@@ -37,16 +37,14 @@ def precision_plots(tests: Tests, metric: Metric) -> tuple[Plot, Plot]:
     information = {name: metric.information(test.information(theta)) for name, test in tests.items()}
     errors = {name: test.error(theta) for name, test in tests.items()}
     totals = {name: items.sum(axis=0) for name, items in information.items()}
-    top, highest = max(map(information_top, information.values())), max(totals, key=lambda name: totals[name].max())
-    peak = totals[highest].max()
+    top, peak = max(map(information_top, information.values())), max(total.max() for total in totals.values())
     cut = [] if metric.cut is None else [Rule(x=metric.cut, name="Pass mark")]
     return (
         Plot(
-            "Information",
+            "Information" + (f"  ▲ peak {number(peak, ',.0f')}" if peak > top else ""),
             axis,
             Axis("Information", (0, top)),
             [*lines(theta, totals), *cut],
-            note=f"▲ {highest} peaks at about {number(peak, ',.0f')}." if peak > top else "",
         ),
         Plot(
             "Standard error",
@@ -64,12 +62,12 @@ def score_plot(context: Context, tests: Tests, metric: Metric) -> Plot:
     marks = [Rule(slope=1), scatter(x, y, one.fit.responses.ids)]
     if metric.cut is not None:
         marks += [Rule(x=metric.cut, name="Pass mark", colour="warning"), Rule(y=metric.cut, colour="warning")]
-    axes = (replace(ability_axis(metric), title=name) for name in (first, second))
-    return Plot(f"Scores ({metric.name})", *axes, marks, note=correlation_note(correlation(x, y)))
+    across, up = (replace(ability_axis(metric), title=name) for name in (first, second))
+    return Plot(with_correlation("Scores", correlation(x, y)), across, up, marks)
 
 
-def correlation_note(r: float) -> str:
-    return f"r = {number(r, '.3f')}" if np.isfinite(r) else ""
+def with_correlation(title: str, r: float) -> str:
+    return f"{title} · r = {number(r, '.3f')}" if np.isfinite(r) else title
 
 
 def parameter_plots(context: Context, tests: Tests, metric: Metric) -> list[Plot]:

@@ -32,6 +32,8 @@ class Canvas(QAbstractScrollArea):
         self.corner = 0
         """Width kept clear for controls, beside the title of a single plot."""
         self.hit: Hit | None = None
+        self.complete = False
+        """Whether every panel of this figure that is in view has been painted."""
         self._views: dict[int, View] = {}
         self._drawn: dict[int, tuple[QPixmap, list[Frame]]] = {}
         self._columns, self._cell = 1, QSizeF(1, 1)
@@ -44,7 +46,7 @@ class Canvas(QAbstractScrollArea):
         self.setAccessibleDescription("Plus and minus zoom, the arrow keys move, and 0 resets.")
 
     def set_figure(self, figure: Figure) -> None:
-        self.figure, self.hit = figure, None
+        self.figure, self.hit, self.complete = figure, None, False
         self.setAccessibleName(figure.title)
         self.reset_zoom()
         self._lay_out()
@@ -103,7 +105,8 @@ class Canvas(QAbstractScrollArea):
                     painter.setPen(pen(theme.colour("accent"), 1.5))
                     painter.drawRoundedRect(self._box(index).adjusted(2, 2, -2, -2), 5, 5)
             self._paint_pointer(painter)
-        if not all(index in self._drawn for index in shown):
+        self.complete = all(index in self._drawn for index in shown)
+        if not self.complete:
             self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -7,12 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from irtdesk_engine.errors import Cancelled, InputError
 from irtdesk_engine.progress import Progress
 
 Result = TypeVar("Result")
+AFTER_A_REDRAW_MS = 100
+"""How long to hold back work that would slow the answer to a click."""
 
 
 @dataclass(eq=False)
@@ -69,13 +71,22 @@ class Jobs(QObject):
         *,
         long: bool = False,
         cancellable: bool = True,
+        after_ms: int = 0,
     ) -> None:
         """Run `work` in a thread, then `done` or `failed` on the GUI thread. It replaces any job with the same key."""
         if self._closed:
             return
         self.drop(key)
         job = self._live[key] = Job(key, message, done, failed or self.unhandled.emit, long, cancellable)
-        self._futures[job] = self._lanes[long].submit(self._run, job, work)
+
+        def start() -> None:
+            if self._live.get(key) is job:
+                self._futures[job] = self._lanes[long].submit(self._run, job, work)
+
+        if after_ms:
+            QTimer.singleShot(after_ms, self, start)
+        else:
+            start()
         self.changed.emit()
 
     def drop(self, key: Hashable) -> None:

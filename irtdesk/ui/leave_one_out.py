@@ -1,19 +1,16 @@
 """The Drop-out page's items. The boxes answer at once, and the figures beside them follow."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.leave_one_out import LeaveOneOutContent, blank_table, greyed, leave_one_out_content
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk.ui.jobs import explain
+from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.widgets import button, column, label, row
 from irtdesk_engine.analysis.conventions import Reporting
-
-_AFTER_THE_COMPARISON_MS = 120
 
 
 class LeaveOneOutView(QWidget):
@@ -31,24 +28,14 @@ class LeaveOneOutView(QWidget):
         footer.setStretch(0, 1)
         footer.setContentsMargins(12, 0, 6, 0)
         self.setLayout(column(self.table, footer, spacing=2))
-        self._timer = QTimer(self, singleShot=True, interval=_AFTER_THE_COMPARISON_MS)
-        self._timer.timeout.connect(self._start)
         session.changed.connect(self._update)
-
-    @property
-    def pending(self) -> bool:
-        return self._timer.isActive()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._update()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self._stop()
-
-    def _stop(self) -> None:
-        self._timer.stop()
-        self._session.jobs.drop(self)
+            self._session.jobs.drop(self)
 
     def _update(self) -> None:
         session = self._session
@@ -56,17 +43,17 @@ class LeaveOneOutView(QWidget):
             return
         key, before = (spec, session.document.reporting), self._key
         if key != before:
-            self._stop()
+            session.jobs.drop(self)
             self._key, self.content = key, None
             like = before is not None and before[0].dropping(()) == spec.dropping(())
             self.table.set_table(greyed(self.table.table) if like else blank_table(spec), spec.dropped)
             self.retry.hide()
-        if self.content is not None or self.pending or session.jobs.get(self) or self.retry.isVisible():
+        if self.content is not None or session.jobs.get(self) or self.retry.isVisible():
             return
         if session.fit_error:
             self._blank("The figures need a fit of the ticked items.")
         elif session.fit is not None:
-            self._timer.start()
+            self._start()
 
     def _start(self) -> None:
         if self._key is not None:
@@ -79,6 +66,7 @@ class LeaveOneOutView(QWidget):
                 lambda progress: leave_one_out_content(Context(spec, results, progress, reporting)),
                 self._arrived,
                 self._failed,
+                after_ms=AFTER_A_REDRAW_MS,
             )
 
     def _arrived(self, content: LeaveOneOutContent) -> None:

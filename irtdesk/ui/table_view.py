@@ -134,7 +134,8 @@ class TableView(QWidget):
     def _show(self, table: Table, rows: Ints) -> None:
         bars = self.view.verticalScrollBar(), self.view.horizontalScrollBar()
         places, current = [bar.value() for bar in bars], max(0, self.view.currentIndex().column())
-        new, same_rows = table is not self.model.table, np.array_equal(rows, self.model.rows)
+        old, same_rows = self.model.table, np.array_equal(rows, self.model.rows)
+        new = table.frame is not old.frame or [one.key for one in table.columns] != [one.key for one in old.columns]
         self.model.show(table, rows)
         if new:
             self._fit_columns(table)

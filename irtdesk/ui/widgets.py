@@ -71,7 +71,7 @@ def choice(name: str, entries: Iterable[tuple[str, object, str]] = ()) -> QCombo
     return box
 
 
-def fill(box: QComboBox, entries: Iterable[tuple[str, object, str]], chosen: str | None = None) -> None:
+def fill(box: QComboBox, entries: Iterable[tuple[str, object, str]], chosen: str = "") -> None:
     """Replace the entries without a signal, keeping the choice, or making this one, if it is there."""
     chosen = chosen or box.currentText()
     box.blockSignals(True)

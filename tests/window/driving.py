@@ -1,5 +1,7 @@
 """Doing to the window what a user does, and reading back what it shows."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
@@ -7,7 +9,8 @@ from PySide6.QtWidgets import QPushButton
 
 from irtdesk.project.spec import Dataset
 from irtdesk.ui.tour import settle
-from irtdesk_engine import Item, Responses
+from irtdesk_engine import Item, Progress, Responses
+from irtdesk_engine.bayes.draws import Draws
 
 LEFT = Qt.MouseButton.LeftButton
 G_ITEMS = ("G1", "G2", "G3", "G4")
@@ -72,3 +75,24 @@ def responses_of(scores, names=None):
     names = names or [f"Q{place + 1}" for place in range(scores.shape[1])]
     labels = [tuple(map(str, range(max(2, top + 1)))) for top in scores.max(axis=0)]
     return Responses.from_matrix(scores, [Item(*pair) for pair in zip(names, labels, strict=True)])
+
+
+def click_box(table_view, item):
+    """Click an item's tick box, and wait for what follows."""
+    index = table_view.model.index(cells(table_view, "item").index(item), 0)
+    table_view.view.scrollTo(index)
+    box = table_view.view.visualRect(index)
+    QTest.mouseClick(table_view.view.viewport(), LEFT, pos=box.adjusted(0, 0, 20 - box.width(), 0).center())
+    settle(table_view.window())
+
+
+def pretend_sampled(session, spec):
+    """Stand in for Stan, with draws scattered about the marginal ML estimates of a binary model."""
+    fit, rng = spec.by_method("mml").run(Progress()), np.random.default_rng(0)
+    centres = {"threshold": fit.items["b"], "slope": fit.items["a"]}
+    if not fit.model.has_slopes:
+        centres = {"threshold": fit.items["b"], "sd_ability": [fit.latent_sd]}
+    values = {name: np.asarray(centre) + rng.normal(0, 0.05, (2, 100, len(centre))) for name, centre in centres.items()}
+    transitions = {name: np.zeros((2, 100)) for name in ("divergent", "treedepth", "n_leapfrog")}
+    transitions["lp"] = rng.normal(size=(2, 100))
+    session.results.store(spec, replace(fit, draws=Draws(values, transitions, spec.bayes, spec.seed, 100, 10, "")))

@@ -8,6 +8,7 @@ import numpy as np
 from irtdesk_engine.analysis.curves import expected_scores, item_information, measurement_error
 from irtdesk_engine.analysis.samples import effective_weights
 from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -65,11 +66,11 @@ def linked(fit: Fit, base: Fit, progress: Progress = SILENT) -> Linked:
 
     Two fits without slopes keep the logit as their unit, and two with anchors keep the anchors' scale.
     """
-    if fit.fitted.n_persons != base.fitted.n_persons:
+    if not _same_people(fit.fitted, base.fitted):
         raise InputError("These analyses are of different people, so they have no common scale.")
     if fit is base or (fit.calibration.held is not None and base.calibration.held is not None):
         return Linked(fit)
-    answering = [one.fitted.answered > 0 for one in (fit, base)]
+    answering = fit.fitted.answered > 0, base.fitted.answered > 0
     common = answering[0] & answering[1]
     if common.sum() < 2:
         raise InputError("Nobody answered items of both analyses, so they have no common scale.")
@@ -87,6 +88,12 @@ def linked(fit: Fit, base: Fit, progress: Progress = SILENT) -> Linked:
         agreement = np.array([slopes.get(name, 0.0) for name in fit.fitted.names]) @ fit.calibration.slopes
         unit = base_sd / sd * (-1 if agreement < 0 else 1)
     return Linked(fit, Linear(base_mean - unit * mean, unit))
+
+
+def _same_people(one: Responses, other: Responses) -> bool:
+    if one.person_ids is None or other.person_ids is None or one.person_ids is other.person_ids:
+        return one.n_persons == other.n_persons
+    return list(one.person_ids) == list(other.person_ids)
 
 
 def _posterior_moments(fit: Fit, people: Bools, progress: Progress) -> tuple[float, float]:

@@ -11,15 +11,15 @@ from scipy.special import chdtrc
 from irtdesk_engine.analysis.reliability import marginal_reliability
 from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import listing
 from irtdesk_engine.fitting import fit as fit_model
 from irtdesk_engine.mml.parameters import Parameters
 from irtdesk_engine.models import MODELS
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
+from irtdesk_engine.review.wording import named
 
-CLOSE_BIC = 2.0
-"""A difference in BIC that is not worth more parameters."""
+DECISIVE = 10.0
+"""A difference in AIC or BIC."""
 # In each chain, a model is the next one with some parameters fixed. The GRM is in none.
 _CHAINS = (("rasch", "2pl", "3pl"), ("rsm", "pcm", "gpcm", "nrm"))
 _WHEN_BINARY = {"rsm": "rasch", "pcm": "rasch", "gpcm": "2pl", "grm": "2pl", "nrm": "2pl"}
@@ -54,11 +54,11 @@ def same_answers(one: Fit, other: Fit) -> bool:
     first, second = one.fitted.fingerprints, other.fitted.fingerprints
     # Sorted, since it does not matter in which order an item's categories come.
     width = int(max(one.fitted.n_used.max(), other.fitted.n_used.max()))
-    used = [
+    mine, theirs = [
         np.sort(np.where(table == 0, np.iinfo(np.int64).max, table), axis=1)[:, :width] for table in (first, second)
     ]
-    weights = [np.ones(1) if fit.fitted.weights is None else fit.fitted.weights for fit in (one, other)]
-    return np.array_equal(*used) and bool(np.allclose(*weights))
+    weights, other_weights = [np.ones(1) if fit.fitted.weights is None else fit.fitted.weights for fit in (one, other)]
+    return np.array_equal(mine, theirs) and bool(np.allclose(weights, other_weights))
 
 
 def criteria(fits: Mapping[str, Fit], base: Fit) -> pd.DataFrame:
@@ -86,22 +86,29 @@ def likelihood_ratio_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
 
 
 def recommend(fits: Mapping[str, Fit], base: Fit) -> Recommendation:
-    """The converged fit of the same answers with the lowest BIC, or a simpler one within 2 of it."""
+    """The converged fit of the same answers with the lowest BIC, unless BIC is undecided and AIC is not."""
     rivals = {name: fit for name, fit in fits.items() if not fit.draws and fit.converged and same_answers(fit, base)}
     if len(rivals) < 2:
         return Recommendation("", "")
-    lowest = min(rivals, key=lambda name: rivals[name].bic)
-    close = [name for name, fit in rivals.items() if fit.bic < rivals[lowest].bic + CLOSE_BIC]
-    name = min(close, key=lambda name: (rivals[name].n_parameters, rivals[name].bic))
-    second = min((other for other in rivals if other != name), key=lambda other: rivals[other].bic)
-    if name == lowest:
-        reason = f"It has the lowest BIC, {rivals[second].bic - rivals[name].bic:,.1f} below that of {second}."
+    aic, bic = ({name: getattr(fit, key) for name, fit in rivals.items()} for key in ("aic", "bic"))
+    by_aic, by_bic = min(aic, key=aic.__getitem__), min(bic, key=bic.__getitem__)
+    aic_lead, bic_lead = aic[by_bic] - aic[by_aic], bic[by_aic] - bic[by_bic]
+    if by_aic == by_bic:
+        name, second = by_bic, sorted(bic, key=bic.__getitem__)[1]
+        reason = f"It has the lowest AIC and the lowest BIC, {bic[second] - bic[name]:,.1f} below that of {second}."
+    elif bic_lead < DECISIVE < aic_lead:
+        name = by_aic
+        reason = f"AIC prefers it to {by_bic} by {aic_lead:,.1f}, and BIC leans the other way by only {bic_lead:.1f}."
     else:
-        reason = f"Its BIC is within {CLOSE_BIC:.0f} of that of {lowest}, and it is simpler."
-    by_aic = min(rivals, key=lambda other: rivals[other].aic)
-    reason += " AIC agrees." if by_aic == name else f" AIC, which charges less for parameters, prefers {by_aic}."
+        name = by_bic
+        reason = (
+            f"It has the lowest BIC, {bic_lead:,.1f} below that of {by_aic}, "
+            f"which AIC prefers by {aic_lead:,.1f} since it charges less for parameters."
+        )
     if steep := runaway_items(rivals[name]):
-        reason += f" But it owes much to the runaway slopes of {listing(steep, 5)}: mend those, and compare again."
+        reason += (
+            f" But it owes much to the runaway slopes of {named(base.fitted, steep)}: mend those, and compare again."
+        )
     if base.fitted.weights is not None:
         reason += " With sampling weights, AIC and BIC are only a rough guide."
     return Recommendation(name, reason)
@@ -146,7 +153,7 @@ def _nested(small: Fit, large: Fit) -> bool:
 def _obstacle(small: Fit, large: Fit) -> str:
     """Why twice the gain in log-likelihood would not follow χ², if it would not."""
     if _form(large) == "3pl" != _form(small):
-        return "No guessing is at the edge of what the 3PL allows, so χ² does not apply."
+        return "Guessing of 0 is on the edge of the 3PL's range, where χ² does not apply."
     if _has_prior(small) or _has_prior(large):
         return "A prior keeps the likelihood from its maximum. Without priors there is a test."
     if large.fitted.weights is not None or large.fitted.cluster is not None:

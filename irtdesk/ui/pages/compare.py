@@ -18,7 +18,8 @@ from irtdesk.ui.widgets import Line, Switch, button, choice, column, fill, label
 from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.progress import Progress
 
-Options = tuple[tuple[Analysis, ...], Spec | None]
+Options = tuple[tuple[Analysis, ...], Spec | None, frozenset[Spec]]
+"""The analyses, the one to plot against, and the Bayesian ones that have been sampled."""
 FIT_ALL = "fit all models"
 _NOT_NESTED = (
     "No two of these analyses are nested. A likelihood-ratio test needs two fits by marginal ML of the same answers, "
@@ -38,7 +39,7 @@ class ComparePage(Page[Options, CompareContent]):
             "Fit all models", self._fit_all, "Fit and keep every model that suits these items.", "primary"
         )
         self.add_controls(self.fit_all_button)
-        # Each view fills the lower half of the page, and returns the widget that it filled.
+        # Each view of the lower half fills a widget of the stack, and returns it.
         self._views = {"Scores and parameters": self._pair, "Curves": self._curves, "Tests": self._tests}
         self.switch = Switch("View", list(self._views))
         self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
@@ -54,25 +55,31 @@ class ComparePage(Page[Options, CompareContent]):
         top = row(self.advice, self.use_button)
         top.setStretch(0, 1)
         bar = row(self.switch, None, self._rival_label, self.rival, self._item_label, self.item)
-        for part, margins in (top, (12, 8, 12, 0)), (bar, (12, 4, 12, 0)), (self.scale_note, (12, 0, 12, 6)):
+        foot = row(self.scale_note)
+        for part, margins in (top, (12, 8, 12, 0)), (bar, (12, 4, 12, 0)), (foot, (12, 0, 12, 6)):
             part.setContentsMargins(*margins)
-        layout = column(top, self.criteria, bar, self._stack, self.scale_note, spacing=4)
+        layout = column(top, self.criteria, bar, self._stack, foot, spacing=4)
         layout.setStretch(3, 1)
         return layout
 
     def options(self) -> Options:
-        return self.session.document.comparable, self._against
+        analyses, known = self.session.document.comparable, self.session.results.known
+        return analyses, self._against, frozenset(one.spec for one in analyses if one.spec.bayes and known(one.spec))
 
     @staticmethod
     def compute(context: Context, options: Options) -> CompareContent:
-        return compare_content(context, *options)
+        return compare_content(context, *options[:2])
 
     def present(self, content: CompareContent) -> None:
         self.advice.setText(content.advice)
         self.use_button.setVisible(content.recommended is not None)
         self.criteria.set_table(content.criteria)
         self.scale_note.setText(content.scale_note)
-        fill(self.rival, [(rival.name, None, "") for rival in content.rivals], content.rival and content.rival.name)
+        fill(
+            self.rival,
+            [(rival.name, None, "") for rival in content.rivals],
+            content.rival.name if content.rival else "",
+        )
         fill(self.item, [(name, name, "") for name in content.item_curves])
         self._draw()
 

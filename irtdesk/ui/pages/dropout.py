@@ -19,6 +19,7 @@ from irtdesk_engine.analysis.shorten import fewest_items
 class DropOutPage(Page[None, DropOutContent]):
     title = "Drop-out"
     question = "What changes without these items?"
+    live = True
 
     def build(self) -> QLayout:
         self.headline, self.scale_note = label(role="strong", wrap=True), label(role="muted", wrap=True)
