@@ -59,17 +59,27 @@ def _blas() -> Any:
 
 
 @contextmanager
+def _changing_blas() -> Iterator[None]:
+    """threadpoolctl ignores every thread but the first that set OpenBLAS, until that one lets go."""
+    from threadpoolctl import OpenBLASController
+
+    with _BLAS_LOCK:
+        yield
+        OpenBLASController.clear_controlling_thread()
+
+
+@contextmanager
 def one_blas_thread() -> Iterator[None]:
     """On more threads BLAS rounds differently, and is ten times slower when other work holds the cores.
 
     Its setting is the whole process's, so the last to leave restores it.
     """
-    with _BLAS_LOCK:
+    with _changing_blas():
         _BLAS_LIMITS.append(_BLAS_LIMITS[0] if _BLAS_LIMITS else _blas().limit(limits=1))
     try:
         yield
     finally:
-        with _BLAS_LOCK:
+        with _changing_blas():
             limit = _BLAS_LIMITS.pop()
             if not _BLAS_LIMITS:
                 limit.restore_original_limits()

@@ -7,8 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from irtdesk_engine.bayes.estimate import check_possible
 from irtdesk_engine.bayes.programs import executable, program_file
@@ -49,7 +48,7 @@ class Run(ABC, Generic[Piece, Whole]):
 
     def run(self, progress: Progress = SILENT, executor: Executor | None = None) -> Whole:
         """If `progress` is cancelled, this returns what had finished."""
-        with suppress(Cancelled), _blas().limit(limits=1):
+        with suppress(Cancelled):
             if executor is not None:
                 size = math.ceil(self.total / _MOST_BATCHES)
                 batches = (range(first, min(first + size, self.total)) for first in range(0, self.total, size))
@@ -96,14 +95,6 @@ class Run(ABC, Generic[Piece, Whole]):
                     self._pieces.update(future.result())
 
 
+@one_blas_thread()
 def _do(work: Work[Piece], numbers: range, progress: Progress = SILENT) -> dict[int, Piece]:
-    """BLAS rounds differently on more threads. In a worker process, it stays on one for the batches to come."""
-    _blas().limit(limits=1)
     return {number: work(number, progress) for number in numbers}
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
