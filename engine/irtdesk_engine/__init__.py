@@ -1,13 +1,21 @@
 """The statistics of IRT Desk: `read` a file, `fit` a model, and ask the `Fit`."""
 
+from irtdesk_engine.analysis.plausible_values import plausible_values
 from irtdesk_engine.analysis.scores import SCORE_METHODS
+from irtdesk_engine.anchors.common_items import link
+from irtdesk_engine.anchors.table import anchor_table
 from irtdesk_engine.bayes.options import BayesOptions
 from irtdesk_engine.bayes.programs import StanMissing, setup_stan
 from irtdesk_engine.data.reading import read
 from irtdesk_engine.data.responses import Item, Responses
+from irtdesk_engine.dimensions.exploring import explore
+from irtdesk_engine.dimensions.fitting import fit_factors
+from irtdesk_engine.dimensions.result import FactorFit
 from irtdesk_engine.errors import Cancelled, InputError
 from irtdesk_engine.findings import Finding, Remedy
 from irtdesk_engine.fitting import METHODS, fit
+from irtdesk_engine.groups.comparison import compare_groups
+from irtdesk_engine.groups.dif import dif
 from irtdesk_engine.models import ALL_MODELS, MODELS, Model, suggest_model
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
@@ -23,6 +31,7 @@ __all__ = [
     "BayesOptions",
     "Cancelled",
     "Design",
+    "FactorFit",
     "Finding",
     "Fit",
     "InputError",
@@ -32,8 +41,15 @@ __all__ = [
     "Remedy",
     "Responses",
     "StanMissing",
+    "anchor_table",
+    "compare_groups",
+    "dif",
+    "explore",
     "fit",
+    "fit_factors",
+    "link",
     "plan",
+    "plausible_values",
     "read",
     "recover",
     "setup_stan",

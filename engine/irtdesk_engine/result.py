@@ -10,6 +10,7 @@ import pandas as pd
 
 from irtdesk_engine.analysis.item_table import item_table
 from irtdesk_engine.analysis.scores import person_scores
+from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.checks import SamplerChecks
 from irtdesk_engine.bayes.draws import Draws
@@ -46,6 +47,8 @@ class Fit:
     findings: tuple[Finding, ...]
     draws: Draws | None = None
     """Of a Bayesian fit, whose calibration and log-likelihood are those of the posterior mean."""
+    anchors: Anchors | None = None
+    """The saved calibration from which items were held."""
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -148,7 +151,8 @@ class Fit:
     def settings(self) -> dict[str, Any]:
         """The keywords with which `fit` does the same to other responses."""
         sampling = {"bayes": self.draws.options, "seed": self.draws.seed} if self.draws else {}
-        return {"model": self.model.name, "method": self.method, "priors": self.priors, **sampling}
+        anchoring = {"anchors": self.anchors} if self.anchors else {}
+        return {"model": self.model.name, "method": self.method, "priors": self.priors, **sampling, **anchoring}
 
     def without(self, names: Iterable[str], progress: Progress = SILENT) -> "Fit":
         """The same model without these items, started from these estimates."""

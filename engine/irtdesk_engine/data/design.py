@@ -44,7 +44,7 @@ def design_columns(responses: Responses) -> dict[str, tuple[str, ...]]:
 
 def _numbers(values: "pd.Series[float]") -> Floats:
     if pd.api.types.is_numeric_dtype(values):
-        return values.to_numpy(np.float64, na_value=np.nan)
+        return np.asarray(values, np.float64)
     codes, distinct = pd.factorize(values)
     numbers = [number if isinstance(number := value_of(str(text)), float) else np.nan for text in distinct]
     return np.array([*numbers, np.nan])[codes]

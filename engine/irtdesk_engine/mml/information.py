@@ -10,9 +10,7 @@ import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
-from irtdesk_engine.data.groups import NO_GROUP, levels
 from irtdesk_engine.data.responses import Responses
-from irtdesk_engine.errors import InputError
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.lanes import WIDTH, aligned, load, spread, store
@@ -79,7 +77,7 @@ def gradient_covariances(
     span = widest if banded else size
     batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 2) * (span + 30)))
     chunks = {chunk.persons.start: chunk for chunk in posterior.chunks}
-    cluster = cluster_numbers(responses) if sandwich and responses.cluster else None
+    cluster = responses.clusters if sandwich else None
     extra = 0 if not sandwich else size if cluster is None else int(cluster.max()) + 1
 
     def add(persons: slice, weights: Floats) -> Floats:
@@ -118,17 +116,6 @@ def gradient_covariances(
     if cluster is not None:
         filling = filling.T @ filling * extra / (extra - 1)
     return missing, filling if sandwich else None
-
-
-def cluster_numbers(responses: Responses) -> Ints:
-    """Each person's cluster, numbered from 0. Someone with a blank is a cluster of one."""
-    codes, names = levels(responses.background, str(responses.cluster))
-    if names[-1] == NO_GROUP:
-        blank = codes == len(names) - 1
-        codes[blank] += np.arange(blank.sum())
-    if not codes.any():
-        raise InputError(f"Everyone has the same {responses.cluster}, so it cannot be the cluster column.")
-    return codes
 
 
 @kernel

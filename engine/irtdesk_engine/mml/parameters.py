@@ -123,10 +123,10 @@ class Parameters:
 
 
 def _estimated_moments(template: Calibration, free_sd: bool) -> Bools:
-    """The reference group fixes the scale, unless anchors do. When every item is held, people are only scored."""
+    """The reference group fixes the scale, unless anchors do."""
     estimated = np.ones(template.populations.shape, bool)
     if template.held is None:
         estimated[0] = False, free_sd
     else:
-        estimated[0] = not template.held.all() or len(estimated) > 1
+        estimated[0] = not template.known_population
     return estimated

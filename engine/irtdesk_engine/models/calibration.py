@@ -37,6 +37,8 @@ class Calibration:
     """[group, (mean, SD)] for each group after the first."""
     held: Bools | None = None
     """Which items are anchors, whose parameters are known."""
+    known_population: bool = False
+    """Whether the distribution of θ came with the anchors, so that people are only scored."""
 
     @classmethod
     def rough(cls, model: Model, n_categories: Ints, counts: Ints) -> Self:

@@ -1,6 +1,7 @@
 """The part of the responses that a model can be fitted to, or the reason why there is none."""
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 from itertools import compress
 
@@ -12,26 +13,29 @@ from irtdesk_engine.findings import counted, listing
 from irtdesk_engine.models import MODELS, Model
 
 
-def prepare(responses: Responses, model: Model) -> Responses:
-    """Leave out constant items and close up unused categories. Everyone keeps their row."""
+def prepare(responses: Responses, model: Model, held: Container[str] = ()) -> Responses:
+    """Leave out constant items and close up unused categories, except of `held` items. Everyone keeps their row."""
     if responses.n_used.min(initial=2) < 2:
-        responses = responses.select(compress(responses.names, responses.n_used >= 2))
+        used = zip(responses.names, responses.n_used, strict=True)
+        responses = responses.select(name for name, n_used in used if n_used >= 2 or name in held)
     if model.for_ratings and not responses.is_binary:
         names, other = list(compress(responses.names, responses.n_used > 2)), MODELS[model.for_ratings]
         raise InputError(
             f"The {model.title} model is for items with two scores, but {listing(names, 4)} "
             f"{'has' if len(names) == 1 else 'have'} more. Use the {other.title.lower()} model ({other.name})."
         )
-    responses = _close_up(responses, model.shares_scale)
-    _check_identified(responses, model)
+    responses = _close_up(responses, model.shares_scale, held)
+    if not held:
+        _check_identified(responses, model)
     return responses
 
 
-def _close_up(responses: Responses, shared_scale: bool) -> Responses:
+def _close_up(responses: Responses, shared_scale: bool, held: Container[str]) -> Responses:
     sizes = responses.n_categories
     if (responses.n_used == sizes).all():
         return responses
-    used = responses.category_counts > 0
+    is_held = np.array([name in held for name in responses.names])[:, None]
+    used = (responses.category_counts > 0) | (is_held & (np.arange(sizes.max()) < sizes[:, None]))
     if shared_scale:
         for size in set(sizes.tolist()):
             used[sizes == size] = used[sizes == size].any(axis=0)

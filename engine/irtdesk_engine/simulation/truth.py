@@ -9,7 +9,7 @@ import pandas as pd
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.data.responses import Item, Responses
-from irtdesk_engine.mml.information import cluster_numbers
+from irtdesk_engine.limits import check_limit
 from irtdesk_engine.models import model_named
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.result import Fit
@@ -68,7 +68,7 @@ class Truth:
             tuple((name, tuple(np.median(drawn[name], axis=(0, 1)).tolist())) for name in POOLED if name in drawn),
             () if data.groups is None else data.groups.names,
             None if data.groups is None else data.groups.of_person.clip(0),
-            None if data.cluster is None else cluster_numbers(data),
+            data.clusters,
             data.weights,
             () if rater is None else tuple(map(str, rater.categories)),
             None if rater is None else drawn["severity"].mean(axis=(0, 1), dtype=np.float64),
@@ -128,6 +128,7 @@ class Truth:
 
     def resized(self, persons: int, n_items: int, rng: np.random.Generator) -> Self:
         """With more or fewer of the same kind: whole copies, and a random selection to make up the number."""
+        check_limit("answers", self.answers * persons * n_items // (self.persons * self.n_items))
         rows, columns = _copies(self.persons, persons, rng), _copies(self.n_items, n_items, rng)
         lengths = np.diff(self.starts)[rows]
         answer = _runs(self.starts[rows], lengths)

@@ -1,0 +1,1 @@
+"""Whether groups differ, and whether the items are fair to them."""

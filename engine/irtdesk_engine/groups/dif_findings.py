@@ -1,0 +1,113 @@
+"""What a DIF analysis shows, in words. Mantel–Haenszel has no say in it."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.groups.dif import MODERATE, Dif
+from irtdesk_engine.groups.likelihood_ratio import LEVEL
+from irtdesk_engine.groups.split import LEAST_ANSWERS
+
+_WHY = (
+    "People of the same ability should have the same chances on an item, whatever their group. An item is flagged "
+    "when its likelihood-ratio test is significant, allowing for the number of tests, and its curves lie at least "
+    f"{MODERATE:.0%} of its range apart. Read the item before you drop it: the difference may be part of what you "
+    "mean to measure."
+)
+
+
+def dif_findings(result: Dif) -> Iterator[Finding]:
+    yield from _flags(result)
+    yield from _doubtful_anchors(result)
+    yield from _gaps_in_data(result)
+    if unconverged := tuple(compress(result.table.index, result.tests.unconverged)):
+        message = f"The refit for {listing(unconverged)} did not converge, so the test may understate any DIF."
+        yield Finding("dif_not_converged", "warning", message, unconverged)
+    if not result.tests.exact:
+        yield Finding(
+            "dif_in_batches",
+            "info",
+            "The test is so large that items are tested several at a time.",
+            why="Each refit frees a few per cent of the items, and its gain in log-likelihood is shared among them.",
+        )
+
+
+def _flags(result: Dif) -> Iterator[Finding]:
+    table = result.table
+    flagged = table[table["flag"] != ""].sort_values("size", ascending=False)
+    if flagged.empty:
+        small = int((table["p_adjusted"] < LEVEL).sum())
+        aside = f" {counted(small, 'item')} {'differs' if small == 1 else 'differ'} by too little to matter." * (
+            small > 0
+        )
+        yield Finding("no_dif", "info", f"No item was found to work differently between the groups.{aside}", why=_WHY)
+        return
+    names, column = tuple(flagged.index), result.splitter.responses.group
+    if len(result.groups) > 2:
+        cases = [f"{name} (most in {group})" for name, group in flagged["group"].items()]
+        message = (
+            f"{listing(cases, 4)} {'works' if len(names) == 1 else 'work'} differently from one {column} to another."
+        )
+    else:
+        # Where the curves cross near the middle, neither group is favoured overall.
+        leaning = flagged["gap"] / (result.splitter.responses.n_categories[table.index.get_indexer(flagged.index)] - 1)
+        side = np.where(leaning.abs() < flagged["size"] / 2, 2, leaning > 0)
+        parts = []
+        for which, group in enumerate([*result.groups, ""]):
+            if own := list(compress(names, side == which)):
+                verb = ("favours", "favour") if which < 2 else ("differs", "differ")
+                parts.append(
+                    f"{listing(own, 4)} {verb[len(own) > 1]} {f'{column} {group}' if which < 2 else 'in slope'}"
+                )
+        message = f"Among people of equal ability, {'; '.join(parts)}."
+    label = "Drop it" if len(names) == 1 else f"Drop these {len(names)}"
+    remedies = (Remedy("drop", label, names),) if len(table) - len(names) >= max(len(names), 3) else ()
+    yield Finding("dif", "warning", message, names, remedies, _WHY)
+
+
+def _doubtful_anchors(result: Dif) -> Iterator[Finding]:
+    table = result.table
+    doubtful = tuple(table.index[table["anchor"] & (table["p_adjusted"] < LEVEL)])
+    if result.anchored_by == "chosen" and (unfair := tuple(name for name in doubtful if name in result.flagged)):
+        message = f"Of the anchors, {listing(unfair)} {'shows' if len(unfair) == 1 else 'show'} DIF against the others."
+        yield Finding(
+            "impure_anchors", "warning", message, unfair, why="DIF in an anchor makes fair items look unfair."
+        )
+    elif result.anchored_by == "purified" and (table["flag"] != "").sum() > table["lr"].count() / 2:
+        yield Finding(
+            "few_anchors",
+            "warning",
+            f"Most items differ between the groups, so the comparison rests on {listing(result.anchors)}.",
+            result.anchors,
+            why="They show the least DIF, but the data cannot prove that they are the fair ones. With other anchors, "
+            "other items would be flagged. If you know which items are fair, choose them as anchors.",
+        )
+
+
+def _gaps_in_data(result: Dif) -> Iterator[Finding]:
+    splitter, names = result.splitter, result.splitter.responses.names
+    testable = splitter.n_copies > 1
+    if untested := tuple(compress(names, ~testable)):
+        message = f"{listing(untested)} cannot be tested: fewer than two groups gave {LEAST_ANSWERS} answers."
+        yield Finding("dif_untested", "info", message, untested)
+    if thin := list(compress(result.groups, np.count_nonzero(~splitter.enough[testable], axis=0))):
+        yield Finding(
+            "dif_small_group",
+            "info",
+            f"{splitter.responses.group} {listing(thin)} gave under {LEAST_ANSWERS} answers to some items.",
+            why="That is too few to test, so for those items they are counted with the largest group.",
+        )
+    unused = (splitter.counts == 0) & splitter.counts.any(axis=1, keepdims=True)
+    if (places := np.argwhere(unused & (splitter.enough & testable[:, None])[:, :, None])).size:
+        items = splitter.responses.items
+        cases = [f"in {result.groups[g]} scored {items[i].labels[k]} on {names[i]}" for i, g, k in places[:3].tolist()]
+        yield Finding(
+            "group_unused_category",
+            "info",
+            f"Nobody {'; nobody '.join(cases)}{f'; and {len(places) - 3:,} more like these' * (len(places) > 3)}.",
+            tuple(names[item] for item in np.unique(places[:, 0])),
+            why="That group's curve gives the score no chance at all. The item is still tested, but its p value is "
+            "rough. Merging a rare score with its neighbour makes the test sound.",
+        )

@@ -1,0 +1,73 @@
+"""The options and output of `irtdesk fit` that compare groups, test fairness and draw plausible values."""
+
+import argparse
+from collections.abc import Iterator
+
+import pandas as pd
+
+from irtdesk.cli.output import Section
+from irtdesk_engine import Fit, InputError, Progress, Responses, compare_groups, dif, plausible_values
+from irtdesk_engine.analysis.conventions import Metric
+from irtdesk_engine.data.overrides import positions, split_list
+from irtdesk_engine.findings import listing
+from irtdesk_engine.groups.comparison import in_metric
+
+_SHOWN = ["lr", "df", "p_adjusted", "group", "gap", "size", "flag", "mh_chi2", "mh_odds_ratio", "mh_category"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "group options", "Name the columns with --group, --weight and --cluster."
+    ).add_argument
+    add("--reference", metavar="GROUP", help="the group with which effect sizes compare; default: the first")
+    add("--dif", action="store_true", help="test whether each item works alike in the groups")
+    add("--dif-anchors", metavar="ITEMS", help="the items taken to be fair, or all; default: a purified set")
+    add("--plausible-values", type=int, metavar="N", help="add N draws of each person's ability")
+
+
+def check(arguments: argparse.Namespace, responses: Responses) -> None:
+    """Before any fit, so that a slip does not cost one."""
+    asked = [name for name in ("dif", "dif_anchors", "reference") if getattr(arguments, name)]
+    if asked and responses.group is None:
+        columns = [] if responses.background is None else list(responses.background.columns)
+        choices = f" The background columns are {listing(columns)}." * bool(columns)
+        raise InputError(f"--{asked[0].replace('_', '-')} needs groups. Name their column with --group.{choices}")
+    _chosen_anchors(arguments, responses)
+
+
+def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> Iterator[Section]:
+    if fit.fitted.group:
+        found = compare_groups(fit, arguments.reference, progress)
+        table = in_metric(found.table, metric.theta)
+        lines = f"Groups by {fit.fitted.group}. d is the distance from {found.reference}, in pooled SDs."
+        shown = table.drop(columns=["se_sd", "se_d", "raw_mean"])
+        yield Section("groups", table.to_dict("index"), [lines, shown], findings=found.findings)
+    if arguments.dif or arguments.dif_anchors:
+        yield from _fairness(arguments, fit, progress)
+    if arguments.plausible_values is not None:
+        values = plausible_values(fit, arguments.plausible_values, arguments.seed, progress)
+        values.iloc[:, 1:] = metric.score(values.iloc[:, 1:])
+        yield Section("plausible_values", dict(values.items()), [f"Plausible values of {metric.name}", values])
+
+
+def _chosen_anchors(arguments: argparse.Namespace, responses: Responses) -> list[str] | None:
+    if arguments.dif_anchors in (None, "all"):
+        return None
+    return [responses.names[place] for place in positions(split_list(arguments.dif_anchors), responses.names, "item")]
+
+
+def _fairness(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Iterator[Section]:
+    """`dif` holds the plain tests that other programs give. The findings come from the anchored ones in `fairness`."""
+    result = dif(fit, _chosen_anchors(arguments, fit.responses), arguments.dif_anchors != "all", progress)
+    plain = dif(fit, purify=False, progress=progress)
+    unpurified = plain.table[["lr", "df", "p"]].assign(
+        mh_chi2=[pair.chi2 for pair in plain.first_pair], mh_odds_ratio=[pair.odds_ratio for pair in plain.first_pair]
+    )
+    yield Section("dif", unpurified.to_dict("index"), [])
+    impact = result.impact(arguments.reference)
+    content = {"anchors": result.anchors, "items": result.table.to_dict("index"), "impact": impact.to_dict("index")}
+    anchors = "all the other items" if result.anchored_by == "all" else listing(result.anchors, 12)
+    lines: list[str | pd.DataFrame] = [f"Differential item functioning, anchored on {anchors}", result.table[_SHOWN]]
+    if result.flagged:
+        lines += ["", "What the flagged items do", impact.dropna(how="all")]
+    yield Section("fairness", content, lines, findings=result.findings)
