@@ -169,4 +169,4 @@ def test_columns_that_never_repeat_in_a_very_long_file(monkeypatch):
     assert (quick.plan, matrix(quick), quick.sheet.cell(502, 5)) == (plain.plan, truth.tolist(), "später")
     assert quick.responses.weights.tolist() == plain.responses.weights.tolist()
     assert roles(look(rows))["wgt"] == "background"
-    assert look(rows, layout="wide", items="resp,item", order="Q0,Q1,Q2").responses.ids[:2] == ["S0", "S1"]
+    assert look(rows, layout="wide", id="id", items="resp,item", order="Q0,Q1,Q2").responses.ids[:2] == ["S0", "S1"]

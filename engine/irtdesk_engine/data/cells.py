@@ -21,13 +21,13 @@ _FRACTION = re.compile(r"(\d)[/⁄]([1-9])")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d? [a-z]{3,9} \d{4}")
 _PLAIN = str.maketrans({"−": "-", "’": "'", "\u200b": None, "\ufeff": None, "\x00": None, "\ufe0f": None})
 
-ABSENT = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+ABSENT = frozenset({"", ".", "-", "na", "n/a", "#n/a", "nan", "null", "<na>", "#null!", "#div/0!", "#value!", "#ref!"})
 """What programs write for an empty cell in any kind of column."""
 
 NO_ANSWER = (
     ABSENT
     | frozenset(
-        """.. ... -- --- – — _ ? ?? * n.a n.a. nil none #null! #div/0! #value! #ref! #name?
+        """.. ... -- --- – — _ ? ?? * n.a n.a. nil none #name?
     #num! missing blank omit omitted skip skipped absent abs excused exempt ex dk d/k dk/na refused unanswered k.a
     nr dns""".split()  # noqa: SIM905
     )
