@@ -20,7 +20,9 @@ from irtdesk_engine.models import ALL_MODELS, MODELS, Model, suggest_model
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.simulation.design import Design
+from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.studies import plan, recover, simulate
+from irtdesk_engine.simulation.study import Study
 from irtdesk_engine.warm_up import warm_up
 
 __all__ = [
@@ -37,10 +39,12 @@ __all__ = [
     "InputError",
     "Item",
     "Model",
+    "Plan",
     "Progress",
     "Remedy",
     "Responses",
     "StanMissing",
+    "Study",
     "anchor_table",
     "compare_groups",
     "dif",

@@ -10,19 +10,19 @@ from irtdesk.cli import bayes, setup_stan
 from irtdesk.cli.data_options import add_data_options, read_responses
 from irtdesk.cli.output import findings_json, plain, print_findings, print_json, print_table, terminal_progress
 from irtdesk.content.simulated import save_simulated
-from irtdesk.project.studies import FLAGS
 from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.findings import counted
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.models import HIERARCHICAL, model_named
 from irtdesk_engine.simulation.design import PRESETS, SETTINGS, Design, preset, settings_used, usual_categories
-from irtdesk_engine.simulation.planning import PLANNED, TARGET, USUAL_TARGET, Plan, Planning, Varying
+from irtdesk_engine.simulation.planning import PLANNED, TARGET, USUAL_TARGET, Plan, Planning
 from irtdesk_engine.simulation.spec import REPLICATIONS, StudySpec
 from irtdesk_engine.simulation.studies import study_spec
 from irtdesk_engine.simulation.study import Recovery, Study
 from irtdesk_engine.simulation.truth import Truth
 
+FLAGS = {name: "--" + {"missing": "share_missing"}.get(name, name).replace("_", "-") for name in SETTINGS}
 _INTERRUPTED = 130
 _MOST_PROBLEMS = 10
 
@@ -171,7 +171,7 @@ def _print_study(study: Study, by_item: bool) -> None:
 
 def _report_plan(plan: Plan, as_json: bool) -> None:
     if as_json:
-        needed = {varying: plan.needed(varying) for varying in get_args(Varying)}
+        needed = {plan.lever: plan.needed}
         found = {
             "parameter": plan.kind,
             "within": plan.within,

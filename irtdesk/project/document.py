@@ -7,6 +7,8 @@ from typing import Self
 
 from irtdesk.project.spec import Spec
 from irtdesk_engine.analysis.conventions import Reporting
+from irtdesk_engine.simulation.planning import Plan
+from irtdesk_engine.simulation.study import Study
 
 
 def _free_name(wanted: str, taken: Container[str]) -> str:
@@ -29,6 +31,8 @@ class Document:
     """The latest analysis that was not kept. It outlasts a look at the kept ones."""
     reporting: Reporting = field(default_factory=Reporting)
     """How every analysis is shown."""
+    studies: tuple[Study | Plan, ...] = ()
+    """Recovery studies and plans, oldest first. Each holds its own truth, so it needs no analysis."""
 
     @property
     def analyses(self) -> tuple[Analysis, ...]:

@@ -1,6 +1,32 @@
-"""Recovery studies and plans, as the document holds them."""
+"""What the user asks of the Recovery page, before any of it has been worked out."""
 
-from irtdesk_engine.simulation.design import SETTINGS
+from dataclasses import dataclass
+from typing import Any
 
-FLAGS = {name: "--" + {"missing": "share_missing"}.get(name, name).replace("_", "-") for name in SETTINGS}
-"""The option of `irtdesk recover` for each setting of a design."""
+from irtdesk.project.results import Results
+from irtdesk.project.spec import Spec
+from irtdesk_engine.bayes.options import BayesOptions
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.simulation.design import Design
+from irtdesk_engine.simulation.spec import StudySpec
+from irtdesk_engine.simulation.studies import study_spec
+from irtdesk_engine.simulation.truth import Truth
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Spec | Design
+    """An analysis whose fit is to be the truth, or a design."""
+    model: str
+    method: str
+    priors: str
+    bayes: BayesOptions
+    replications: int
+    seed: int
+
+    def study(self, results: Results, progress: Progress, planning: bool = False) -> StudySpec:
+        """For jobs only. A plan has its own usual number of replications."""
+        source = self.source
+        truth = source if isinstance(source, Design) else Truth.of(results.fit(source, progress), source.data.name)
+        options: dict[str, Any] = {name: value for name, value in vars(self).items() if name != "source"}
+        return study_spec(truth, planning, **options | {"replications": 0 if planning else self.replications})

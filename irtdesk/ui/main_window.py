@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
         self.start.open_wanted.connect(self.ask_for_file)
         self.start.file_chosen.connect(self.open_file)
         self.start.example_chosen.connect(self.open_example)
+        self.start.planning_wanted.connect(self.open_planning)
         self._imported.connect(self._load, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -84,6 +85,12 @@ class MainWindow(QMainWindow):
 
     def open_example(self, name: str) -> None:
         self.open_file(EXAMPLES[name].path, EXAMPLES[name].title)
+
+    def open_planning(self) -> None:
+        if self._importer is None:
+            self.workspace.show_page("Recovery")
+        else:
+            self._waiting = self.open_planning
 
     def stop_work(self, seconds: float | None = None) -> bool:
         """Stop all jobs, wait this long for them, and say whether they have ended."""

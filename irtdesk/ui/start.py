@@ -19,6 +19,7 @@ class StartPage(QWidget):
     open_wanted = Signal()
     file_chosen = Signal(Path)
     example_chosen = Signal(str)
+    planning_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,9 +47,13 @@ class StartPage(QWidget):
             for name, example in EXAMPLES.items()
         }
         self.recent = column(spacing=6)
+        self.planning = _card(
+            "Plan a study", "How many people and items? Find out by simulation.", self.planning_wanted.emit
+        )
+        no_data = boxed(column(label("NO DATA YET?", "caption"), self.planning, spacing=6))
         lists = row(
             boxed(column(label("EXAMPLES", "caption"), *self.examples.values(), None, spacing=6)),
-            boxed(column(label("RECENT FILES", "caption"), self.recent, None, spacing=6)),
+            boxed(column(label("RECENT FILES", "caption"), self.recent, None, no_data, spacing=6)),
             spacing=24,
         )
         lists.setStretch(0, 5)

@@ -95,11 +95,18 @@ class Plan:
         table = self.table.assign(error=self.table.get(kind, np.nan))
         return table[table["varying"] == varying].dropna(subset="error")
 
-    def needed(self, varying: Varying = "persons") -> int | None:
-        """About how many the target takes, or None if errors level off above it.
+    @property
+    def lever(self) -> Varying:
+        """What the target's precision mainly depends on: items for abilities, and otherwise people."""
+        return "n_items" if self.kind == "theta" else "persons"
+
+    @property
+    def needed(self) -> int | None:
+        """About how many of those the target takes, or None if errors level off above it.
 
         Between sizes, log error is linear in log size. Past the largest, it falls as 1/√size if it was still falling.
         """
+        varying = self.lever
         curve, goal = self.curve(varying, self.kind), math.log(self.within)
         sizes, errors = np.log(curve[varying].to_numpy()), np.log(np.minimum(curve["error"].to_numpy(), _EDGES[-1]))
         short = np.flatnonzero(errors > goal)
@@ -120,9 +127,16 @@ class Plan:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        """The main answer first: for abilities that is about items, and otherwise about people."""
-        order: tuple[Varying, Varying] = ("n_items", "persons") if self.kind == "theta" else ("persons", "n_items")
-        found = [self._answer(*pair) for pair in (order, order[::-1]) if len(self.curve(pair[0], self.kind))]
+        """The answer, and then what qualifies it."""
+        other: Varying = "persons" if self.lever == "n_items" else "n_items"
+        if not len(self.curve(self.lever, self.kind)):
+            return (Finding("recovery_empty", "warning", "Too few replications finished to give an answer."),)
+        found = [self._answer(self.lever, other)]
+        if len(curve := self.curve(other, self.kind)) > 1 and np.isfinite(curve["error"]).all():
+            (few, many), (first, last) = curve[other].iloc[[0, -1]], curve["error"].iloc[[0, -1]]
+            given = counted(int(curve[self.lever].iloc[0]), *_NOUNS[self.lever])
+            change = f"from {few:,} to {many:,} {_NOUNS[other][1]} takes their error from ±{first:.2f} to ±{last:.2f}"
+            found.append(Finding("other_size", "info", f"With {given}, going {change}."))
         if troubled := int(self.troubled.sum()):
             message = f"{troubled:,} of {self.finished:,} replications failed, ran away or did not converge."
             found.append(Finding("troubled_replications", "info", f"{message} They are counted with the rest."))
@@ -137,7 +151,7 @@ class Plan:
         return " ".join(finding.message for finding in self.findings)
 
     def _answer(self, varying: Varying, fixed: Varying) -> Finding:
-        curve, count, nouns = self.curve(varying, self.kind), self.needed(varying), _NOUNS[varying]
+        curve, count, nouns = self.curve(varying, self.kind), self.needed, _NOUNS[varying]
         sizes, goal = curve[varying].tolist(), f"{kind_title(self.kind, self.spec).lower()} within ±{self.within:g}"
         given = f"With {counted(int(curve[fixed].iloc[0]), *_NOUNS[fixed])}"
         if count is None:

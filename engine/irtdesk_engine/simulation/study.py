@@ -57,6 +57,10 @@ class Study:
     def counts(self) -> Counter[Outcome]:
         return Counter(self.outcomes)
 
+    def nearest(self, number: int) -> int:
+        """Where the replication with this number is among the finished ones, or else the closest that did finish."""
+        return int(np.abs(self.numbers - number).argmin())
+
     def one(self, index: int = 0) -> Self:
         """One of the finished replications alone, with truth and estimates on the same origin."""
         only, shift = [index], 0.0 if self.aligned else float(self.shifts[index])

@@ -9,7 +9,7 @@ import numpy as np
 
 from irtdesk_engine.findings import Finding, Severity, counted, listing, most_serious_first
 from irtdesk_engine.models import model_named
-from irtdesk_engine.simulation.estimates import LEVEL
+from irtdesk_engine.simulation.estimates import HYPERPARAMETERS, LEVEL
 from irtdesk_engine.simulation.measures import MEASURES
 from irtdesk_engine.simulation.targets import OF_ITEMS, kind_title
 from irtdesk_engine.simulation.truth import POOLED
@@ -38,7 +38,14 @@ def verdict(study: "Study") -> tuple[Finding, ...]:
     if study.counts["failed"] == study.finished:
         return (Finding("recovery_fails", "error", "No data set like this could be fitted."), *_mishaps(study))
     reasons = most_serious_first(
-        [*_coverage(study), *_items_off(study), *_mishaps(study), *_precision(study), *_context(study)]
+        [
+            *_coverage(study),
+            *_hyperparameters(study),
+            *_items_off(study),
+            *_mishaps(study),
+            *_precision(study),
+            *_context(study),
+        ]
     )
     code, headline = _HEADLINES[reasons[0].severity]
     if code == "recovery_good" and study.finished < _ENOUGH:
@@ -86,6 +93,18 @@ def _coverage(study: "Study") -> Iterator[Finding]:
             f"So few people leave the origin of the scale unsure by ±{np.nanstd(study.shifts):.2f}, which their "
             f"intervals leave out. Apart from that shift, they cover {shifted:.0%}.",
         )
+
+
+def _hyperparameters(study: "Study") -> Iterator[Finding]:
+    table = study.by_item[study.by_item["kind"].isin(HYPERPARAMETERS)].dropna(subset="coverage")
+    if not table["kind"].isin(POOLED).any():
+        return
+    if study.finished == 1:
+        held = f"{int(table['coverage'].sum())} of the {len(table)} hyperparameters"
+        yield Finding("hyperparameters", "info", f"The truth lies in the 90% interval for {held}.")
+    else:
+        message = "Every replication has the same items, so the coverage of their mean and SDs is not judged."
+        yield Finding("hyperparameters", "info", message)
 
 
 def _items_off(study: "Study") -> Iterator[Finding]:
@@ -155,8 +174,8 @@ def _context(study: "Study") -> Iterator[Finding]:
         yield Finding("wrong_model", "info", message)
     if study.finished == 1 and math.isfinite(shift := float(study.shifts[0])):
         side = "above" if shift > 0 else "below"
-        found = f"came out {abs(shift):.2f} {side} the truth" if abs(shift) >= 0.005 else "are shifted by under 0.01"
-        yield Finding("shift", "info", f"All estimates {found}. That common shift is taken out here.")
+        message = f"The whole scale came out {abs(shift):.2f} {side} the truth, and that common shift is taken out."
+        yield Finding("shift", "info", message if abs(shift) >= 0.005 else "There is no common shift to speak of.")
     elif study.aligned:
         size = math.sqrt(np.nanmean(study.shifts**2))
         yield Finding("shift", "info", f"Each replication's common shift, typically {size:.2f}, is taken out.")
