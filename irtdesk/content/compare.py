@@ -23,7 +23,7 @@ MOST_CURVES = 6
 _SAME = "Blank unless the analysis is by marginal ML, of the same answers as the current one."
 _CRITERIA = (
     Column("analysis", "Analysis"),
-    Column("mark", "", "● is the current analysis, and ★ the recommended one."),
+    Column("mark", "", "The current analysis, and ★ for the recommended one."),
     Column("items", "Items", "How many items were fitted.", ",.0f"),
     Column("n_parameters", "Parameters", f"How many were estimated. {_SAME}", ",.0f"),
     Column("loglik", "Log-likelihood", f"Higher is better, but more parameters always raise it. {_SAME}", ",.1f"),
@@ -56,7 +56,8 @@ class CompareContent:
     """The analyses that can be plotted against the current one."""
     rival: Analysis | None
     against: Grid
-    curves: tuple[Plot, ...]
+    information: Plot
+    error: Plot
     item_curves: Mapping[str, Plot]
     scale_note: str
 
@@ -78,9 +79,10 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
         plots = [score_plot(context, pair, metric), *parameter_plots(context, pair, metric)]
     order = dict.fromkeys([current, *([rival.name] if rival else []), *tests])
     overlaid = {name: tests[name] for name in list(order)[:MOST_CURVES]}
+    information, error = precision_plots(overlaid, metric)
     table = criteria(fits, base).reindex(list(named))
     table["note"] = [absent.get(name, note) for name, note in zip(named, table["note"], strict=True)]
-    table["mark"] = ["●" * (name == current) + "★" * (name == advice.name) for name in named]
+    table["mark"] = [("★ " * (name == advice.name) + "current" * (name == current)).strip() for name in named]
     return CompareContent(
         f"Recommended: {advice.name}. {advice.reason}" if advice.name else _nothing_to_rank(len(named)),
         named[advice.name] if advice.name not in ("", current) else None,
@@ -89,10 +91,11 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
         rivals,
         rival,
         Grid("On the dashed diagonal, the two agree", plots, len(plots) or None),
-        precision_plots(overlaid, metric),
+        information,
+        error,
         _item_curves(overlaid, metric),
-        f"All on the {metric.name} of {current}: the others are rescaled to give these people the same mean and SD "
-        "(two models without slopes keep the logit as their unit).",
+        f"All on the current analysis's {metric.name}: each gives these people's ability the same mean, "
+        "and the same SD or, without slopes, the same logit.",
     )
 
 

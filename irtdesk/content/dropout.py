@@ -30,7 +30,7 @@ _RAW_CORRELATION = (
     "count for much more than the rest."
 )
 _DECISIONS = (
-    Column("total", "Raw to pass", "The lowest total, on all of this test's items, that reaches the mark.", ",.0f"),
+    Column("total", "Raw mark", "The lowest total, on all of this test's items, that reaches the mark.", ",.0f"),
     Column("pass_rate", "Pass", "The share of people whose EAP score is at the pass mark or above.", ".1%"),
     Column(
         "accuracy",
@@ -160,9 +160,8 @@ def _figures(sides: dict[str, Side], metric: Metric) -> Table:
 
 
 def _against_raw(name: str, side: Side, result: DropOut, metric: Metric, colour: int) -> Plot:
-    """Both tests' plots have the same axes."""
-    sides, link = (result.full, result.reduced), side.test.link
-    mean, sd = side.test.fit.overall_moments
+    """Both tests' plots have the same axes. On the line, a score is as many SDs from its mean as the raw score."""
+    sides = result.full, result.reduced
     x, y = (
         _padded(np.concatenate(values), fallback)
         for values, fallback in (
@@ -171,7 +170,7 @@ def _against_raw(name: str, side: Side, result: DropOut, metric: Metric, colour:
         )
     )
     marks = [
-        Rule(y=link(mean), slope=link.spread(sd)),
+        Rule(y=float(np.nanmean(side.theta)), slope=float(np.nanstd(side.theta))),
         scatter(side.raw_z, side.theta, side.test.fit.responses.ids, colour),
     ]
     title = with_correlation(name, side.raw_correlation)

@@ -91,7 +91,10 @@ class Session(QObject):
     def open(self, data: Dataset) -> None:
         """Fit the suggested model to new data, and keep that analysis. Those of earlier data stay."""
         spec = Spec.suggested(data)
-        self.edit(f"open {data.name}", self.document.keeping(spec).showing(spec))
+        document = self.document.keeping(spec).showing(spec)
+        if self.spec and self.spec.data.name != data.name:  # a pass mark belongs to one test
+            document = replace(document, reporting=replace(document.reporting, pass_mark=None))
+        self.edit(f"open {data.name}", document)
 
     def set_model(self, model: str) -> None:
         if self.spec:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from irtdesk.content.table import Table
@@ -17,11 +16,10 @@ class ShortTable(TableView):
         super().__init__(session)
         self._most_rows = most_rows
         self.tools.hide()
-        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def set_table(self, table: Table, unticked: Collection[str] | None = None, least_rows: int = 1) -> None:
         super().set_table(table, unticked)
         rows = max(least_rows, min(len(table), self._most_rows))
-        heading = self.view.horizontalHeader().sizeHint().height()
-        self.view.setFixedHeight(heading + rows * self.view.verticalHeader().defaultSectionSize() + 2)
+        edges = self.view.horizontalHeader().sizeHint().height() + self.view.horizontalScrollBar().sizeHint().height()
+        self.view.setFixedHeight(edges + rows * self.view.verticalHeader().defaultSectionSize())

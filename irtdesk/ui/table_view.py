@@ -17,6 +17,7 @@ from irtdesk_engine.findings import counted
 _SORTED_AT_ONCE = 5000
 _MEASURED_CELLS = 1200
 _WIDEST = 170
+_NARROWEST_NAME = 110
 _MOST_PADDING = 40
 
 
@@ -162,6 +163,8 @@ class TableView(QWidget):
         """Spare room goes first to text that is cut short, then evenly to all columns."""
         widths = np.array(self._widths, float)
         narrow = np.minimum(widths, _WIDEST)
+        if 0 < (over := narrow.sum() + 14 - self.view.width()) <= narrow[:1].sum() - _NARROWEST_NAME:
+            narrow[0] -= over  # shorter names are better than a column out of view
         spare, wanted = max(0, self.view.width() - 14 - narrow.sum()), (widths - narrow).sum()
         narrow += (widths - narrow) * min(1, spare / max(wanted, 1))
         narrow += min(_MOST_PADDING, max(0, spare - wanted) / max(1, widths.size))

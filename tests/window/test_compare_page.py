@@ -21,7 +21,7 @@ def test_one_action_fits_all_models_and_one_undo_takes_them_away(maths, session)
     page = turn_to(maths, "Compare")
     press(page, "Fit all models")
     assert cells(page.criteria, "analysis") == ["2PL, 16 items", "Rasch, 16 items", "3PL, 16 items"]
-    assert cells(page.criteria, "mark") == ["★", "●", ""]
+    assert cells(page.criteria, "mark") == ["★", "current", ""]
     assert numbers(page.criteria, "bic")[1] == pytest.approx(session.fit.bic, abs=0.05)
     press(page, "Tests")
     assert [bool(p) for p in cells(page.tests, "p")] == ["3PL" not in name for name in cells(page.tests, "fuller")]
@@ -49,9 +49,9 @@ def test_rivals_are_plotted_on_the_current_scale_and_curves_follow_the_selected_
     settle(maths.window())
     slopes = next(mark for mark in page.plots.figure.panels[1].marks if isinstance(mark, Points))
     assert slopes.y == pytest.approx(session.results.known(page.content.rival.spec).latent_sd)
-    press(page, "Curves")
+    press(page, "Item curve")
     session.select("E2")
-    item = page.plots.figure.panels[0]
+    item = page.plots.figure
     assert (item.title, len(item.marks)) == ("E2", 4)
     assert np.abs(item.marks[0].y - item.marks[1].y).max() < 0.05
 
@@ -66,8 +66,8 @@ def test_a_bayesian_fit_is_laid_over_its_mml_fit_without_criteria_or_tests(windo
     assert {cells(page.criteria, key)[row] for key in ("loglik", "aic", "bic")} == {""}
     assert page.rival.currentText() == "Rasch, 6 items"
     assert not page.content.tests.frame[["simpler", "fuller"]].stack().str.contains("Bayesian").any()
-    press(page, "Curves")
-    names = [mark.name for mark in page.plots.figure.panels[1].marks if isinstance(mark, Line)]
+    press(page, "Information")
+    names = [mark.name for mark in page.plots.figure.marks if isinstance(mark, Line)]
     assert names[:2] == ["Bayesian Rasch, 6 items", "Rasch, 6 items"]
 
 

@@ -152,3 +152,12 @@ def test_a_bayesian_fit_is_not_rerun_by_a_tick(window, session):
     settle(window)
     assert cells(page.figures, "items") == ["6", "4"]
     assert "%" in cells(page.figures, "accuracy")[1]
+
+
+def test_a_pass_mark_does_not_follow_to_another_file(window, page, session):
+    page.pass_mark.on.click()
+    open_responses(window, responses_of(simulated_scores(100, 5)))
+    assert not page.pass_mark.on.isChecked()
+    session.undo.undo()
+    settle(window)
+    assert page.pass_mark.on.isChecked()

@@ -112,7 +112,7 @@ class Metric:
         """Of the scale on which scores are shown."""
         if self.reporting.scale:
             return f"{self.reporting.scale_name} scale"
-        return "θ in logits centred on the items" if self.convention == "centred" else "θ"
+        return "item-centred θ" if self.convention == "centred" else "θ"
 
     def scores(self, theta: Any, se: Any) -> dict[str, Any]:
         """`theta` and `se` in the convention and, if there is a reporting scale, `scale` and `scale_se`."""

@@ -64,11 +64,11 @@ class Linked:
 def linked(fit: Fit, base: Fit, progress: Progress = SILENT) -> Linked:
     """Common-person linking: the people in both fits get the same mean of θ, and the same SD.
 
-    Two fits without slopes keep the logit as their unit, and two with anchors keep the anchors' scale.
+    Two fits without slopes keep the logit as their unit, and two with the same anchors keep their scale.
     """
     if not _same_people(fit.fitted, base.fitted):
         raise InputError("These analyses are of different people, so they have no common scale.")
-    if fit is base or (fit.calibration.held is not None and base.calibration.held is not None):
+    if fit is base or (fit.anchors is not None and fit.anchors is base.anchors):
         return Linked(fit)
     answering = fit.fitted.answered > 0, base.fitted.answered > 0
     common = answering[0] & answering[1]

@@ -1,11 +1,12 @@
 """The Compare page."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from irtdesk.content.compare import CompareContent, compare_content
-from irtdesk.content.figure import Grid
+from irtdesk.content.figure import Figure
 from irtdesk.project.document import Analysis
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
@@ -40,7 +41,13 @@ class ComparePage(Page[Options, CompareContent]):
         )
         self.add_controls(self.fit_all_button)
         # Each view of the lower half fills a widget of the stack, and returns it.
-        self._views = {"Scores and parameters": self._pair, "Curves": self._curves, "Tests": self._tests}
+        self._views: dict[str, Callable[[CompareContent], QWidget]] = {
+            "Scores and parameters": self._pair,
+            "Item curve": self._item_curve,
+            "Information": lambda content: self._plotted(content.information),
+            "Standard error": lambda content: self._plotted(content.error),
+            "Tests": self._tests,
+        }
         self.switch = Switch("View", list(self._views))
         self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
         self._rival_label, self._item_label = label("Against"), label("Item")
@@ -90,22 +97,23 @@ class ComparePage(Page[Options, CompareContent]):
             for widget in (self._rival_label, self.rival):
                 widget.setVisible(view == self._pair and bool(self.content.rivals))
             for widget in (self._item_label, self.item):
-                widget.setVisible(view == self._curves)
+                widget.setVisible(view == self._item_curve)
             self.scale_note.setVisible(self._stack.currentWidget() is self.plots and bool(self.content.rivals))
 
     def _pair(self, content: CompareContent) -> QWidget:
         if content.rival is None:
             self.absent.say("Fit all models, or change this analysis, to have another to plot it against.")
             return self.absent
-        self.plots.set_figure(content.against)
-        return self.plots
+        return self._plotted(content.against)
 
-    def _curves(self, content: CompareContent) -> QWidget:
+    def _item_curve(self, content: CompareContent) -> QWidget:
         self.item.blockSignals(True)
         self.item.setCurrentIndex(max(0, self.item.findData(self.session.selected)))
         self.item.blockSignals(False)
-        panels = [content.item_curves[self.item.currentData()], *content.curves]
-        self.plots.set_figure(Grid("One item's curve, and the whole test's precision", panels, len(panels)))
+        return self._plotted(content.item_curves[self.item.currentData()])
+
+    def _plotted(self, figure: Figure) -> QWidget:
+        self.plots.set_figure(figure)
         return self.plots
 
     def _tests(self, content: CompareContent) -> QWidget:

@@ -55,7 +55,7 @@ class DropOutPage(Page[None, DropOutContent]):
         tools.setContentsMargins(12, 0, 8, 8)
         self.session.changed.connect(self._update_tools)
         self._update_tools()
-        return split((boxed(column(self.items, tools, spacing=4)), 7), (body, 12))
+        return split((boxed(column(self.items, tools, spacing=4)), 5), (body, 8))
 
     @staticmethod
     def compute(context: Context, options: None) -> DropOutContent:
