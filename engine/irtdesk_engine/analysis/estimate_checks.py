@@ -18,12 +18,7 @@ SOUND_SD = (0.1, 8.0)
 def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterator[Finding]:
     slopes = found.calibration.slopes
     if not found.converged:
-        yield Finding(
-            "not_converged",
-            "error",
-            f"The estimates were still moving after {found.cycles} cycles, so they cannot be trusted.",
-            why="The data say too little about some parameters. A simpler model or more people usually mends it.",
-        )
+        yield not_converged(found.cycles)
     elif found.grid_error >= GRID_TOLERANCE:
         yield Finding(
             "coarse_grid",
@@ -32,7 +27,7 @@ def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterat
             why="Some people's answers fix their ability so exactly that the integral over ability is hard.",
         )
     if (steep := np.abs(slopes) > EXTREME_SLOPE).any():
-        yield _extreme_slopes(tuple(compress(fitted.names, steep)), float(np.abs(slopes).max()), priors)
+        yield extreme_slopes(tuple(compress(fitted.names, steep)), float(np.abs(slopes).max()), priors)
     if (falling := slopes < 0).any() and found.calibration.blocks[0].family.ordered:
         names = tuple(compress(fitted.names, falling))
         yield Finding(
@@ -55,7 +50,16 @@ def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterat
         )
 
 
-def _extreme_slopes(names: tuple[str, ...], steepest: float, priors: Priors) -> Finding:
+def not_converged(cycles: int) -> Finding:
+    return Finding(
+        "not_converged",
+        "error",
+        f"The estimates were still moving after {cycles} cycles, so they cannot be trusted.",
+        why="The data say too little about some parameters. A simpler model or more people usually mends it.",
+    )
+
+
+def extreme_slopes(names: tuple[str, ...], steepest: float, priors: Priors) -> Finding:
     slopes = f"a slope of {steepest:.0f}" if len(names) == 1 else f"slopes of up to {steepest:.0f}"
     tame = () if priors == "slopes" else (Remedy("priors", "Tame slopes", names, "slopes"),)
     return Finding(

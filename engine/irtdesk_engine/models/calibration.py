@@ -93,7 +93,7 @@ class Calibration:
             values[block.items] = value(block.family, block.x)
         return values
 
-    def in_item_order(self, parts: Iterable[Floats]) -> list[Floats]:
+    def in_item_order(self, parts: Iterable[np.ndarray]) -> list[np.ndarray]:
         """Split each block's [item, …] into one array for each item."""
         pairs = zip(self.blocks, parts, strict=True)
         found = {item: value for block, part in pairs for item, value in zip(block.items.tolist(), part, strict=True)}

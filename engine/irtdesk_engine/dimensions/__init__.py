@@ -1,0 +1,1 @@
+"""Is it one ability or several? Exploration, and confirmatory models with several factors."""

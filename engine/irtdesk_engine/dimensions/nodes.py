@@ -1,0 +1,43 @@
+"""How fine the grids of a model with several factors should be."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.dimensions.parameters import FactorParameters
+from irtdesk_engine.mml.grid import Grid, spacing_for
+from irtdesk_engine.models.calibration import Calibration
+
+_PLACES = np.linspace(-3, 3, 13)
+_MOST_NODES = 256
+"""Along either side of a grid of two factors, unless the log-likelihood then proves inaccurate."""
+
+
+def choose_nodes(parameters: FactorParameters, vector: Floats, responses: Responses) -> tuple[Grid, Grid | None]:
+    """The grid of each θ, or of the general θ and of the specific factors."""
+    calibration, n = parameters.calibration(vector), responses.n_answering
+    exposure = responses.answered.max() / responses.n_items
+
+    def spacing(along: Calibration, owner: Ints) -> float:
+        information = np.zeros((owner.max() + 1, _PLACES.size))
+        np.add.at(information, owner, along.information(_PLACES))
+        steepest = along.per_item(lambda family, x: family.steepness(x)).max()
+        return min(spacing_for(1 + exposure * information.max(), steepest, n), 0.55)
+
+    together = 0 * parameters.factor
+    if not parameters.has_general:  # highly correlated factors make each other's posteriors as sharp as one test's
+        return Grid.spaced(0, 7, spacing(calibration, together)), None
+    # Whatever the answers leave unknown of one factor blurs an item's curve along the other.
+    general, specific = vector[parameters.slope], parameters.specific_slopes(vector)
+    grid, inner = (
+        Grid.spaced(0, 5.5, spacing(_with_slopes(calibration, own, np.hypot(1, other / 6)), owner))
+        for own, other, owner in ((general, specific, together), (specific, general, parameters.factor + 1))
+    )
+    return replace(grid, size=min(grid.size, _MOST_NODES)), replace(inner, size=min(inner.size, _MOST_NODES))
+
+
+def _with_slopes(calibration: Calibration, slopes: Floats, blur: Floats) -> Calibration:
+    blocks = calibration.blocks
+    return calibration.with_parameters(np.column_stack([(slopes / blur)[b.items], b.x[:, 1:]]) for b in blocks)

@@ -1,0 +1,164 @@
+"""The free parameters of a model with several factors, each of which has mean 0 and SD 1."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.mml.parameters import MOST_SLOPE, Parameters, Priors
+from irtdesk_engine.models.calibration import Block, Calibration
+from irtdesk_engine.models.family import Family
+from irtdesk_engine.models.partial_credit import GeneralisedPartialCredit, RatingScale
+
+LEAST_EIGENVALUE = 0.001
+"""Of the factors' correlation matrix, so that two factors correlate by 0.999 at most."""
+
+
+class _SlopedRatingScale(RatingScale):
+    def _designs(self) -> tuple[Floats, Floats]:
+        return GeneralisedPartialCredit._designs(self)[0], super()._designs()[1]
+
+
+def _with_slope(block: Block) -> Block:
+    """A family whose slope is 1 gets one to estimate, which stands for the SD of its factor."""
+    if block.family.n_slopes:
+        return block
+    family = (_SlopedRatingScale if block.family.n_shared else GeneralisedPartialCredit)(block.family.n_categories)
+    return replace(block, family=family, x=np.column_stack([np.ones(len(block.x)), block.x]))
+
+
+def unit_shift(family: Family) -> Floats:
+    """The change in an item's parameters that adds 1 to its logit, aθ + d."""
+    return family.shift(np.eye(1, family.n_parameters))[0]
+
+
+class FactorParameters(Parameters):
+    """The items' parameters as with one factor; then their specific parameters, or the correlations' angles.
+
+    A specific parameter is an item's slope in a bifactor model, and its set's SD in a testlet model.
+    Items that share a parameter all point to the place of the first, and the other places are not `free`.
+    """
+
+    def __init__(self, start: Calibration, kind: str, factor: Ints, priors: Priors, n_persons: int) -> None:
+        """`factor` numbers each item's factor from 0, and is −1 for an item on the general factor alone."""
+        super().__init__(replace(start, blocks=tuple(map(_with_slope, start.blocks))), priors, n_persons)
+        self.kind, self.factor, self.n_factors = kind, factor, int(factor.max()) + 1
+        self.has_general, self.has_slopes = kind != "correlated", start.blocks[0].family.n_slopes > 0
+        self.n_scores = self.n_factors + self.has_general
+        self.pairs = np.tril_indices(0 if self.has_general else self.n_factors, -1)
+        self.slope = np.array([own[0] for own in start.in_item_order(self.index)])
+        """The place of each item's slope."""
+        self.specific = self.size + np.arange(factor.size * self.has_general)
+        self.n_for_items = self.size + self.specific.size
+        self._grow(self.n_for_items + self.pairs[0].size)
+        if not self.has_slopes:
+            self._precision[:] = 0
+            self.slope = self._tie(self.slope, 0 * factor if self.has_general else factor)
+        if self.has_general:
+            self.wall[self.specific] = MOST_SLOPE
+            # Centred on 0, where a specific slope may well belong, and so twice as wide as a firm prior.
+            self._precision[self.specific] = self._precision[self.slope] / (4 if priors == "slopes" else 1)
+            self.specific = self._tie(
+                self.specific, factor if kind == "testlet" else np.where(factor < 0, -1, np.arange(factor.size))
+            )
+            self.free[self.specific[factor < 0]] = False
+        self.wide: list[Ints] = []
+        """As `index`, with the place of the specific parameter last, if there is one."""
+        for block, index in zip(start.blocks, self.index, strict=True):
+            index[:, 0] = self.slope[block.items]
+            self.wide.append(np.column_stack([index, self.specific[block.items]]) if self.has_general else index)
+
+    def _grow(self, size: int) -> None:
+        more, self.size = (0, size - self.size), size
+        self.free, self.wall = np.pad(self.free, more, constant_values=True), np.pad(self.wall, more, "maximum")
+        self._centre, self._precision = np.pad(self._centre, more), np.pad(self._precision, more)
+
+    def _tie(self, places: Ints, owner: Ints) -> Ints:
+        _, first, which = np.unique(owner, return_index=True, return_inverse=True)
+        self.free[np.delete(places, first)] = False
+        return places[first][which]
+
+    @property
+    def has_moments(self) -> bool:
+        return False
+
+    def start(self) -> Floats:
+        """From one factor's estimates: part of each slope moves to the specific factor, or factors correlate 0.5."""
+        vector = np.zeros(self.size)
+        for index, block in zip(self.index, self.template.blocks, strict=True):
+            vector[index] = block.x
+        if self.has_general:
+            own = 0.6 if self.kind == "testlet" else np.copysign(0.8, vector[self.slope])
+            vector[self.specific] = own * (self.factor >= 0)
+        vector[self.n_for_items :] = np.arccos(1 / (2 + self.pairs[1]))
+        return vector
+
+    def specific_slopes(self, vector: Floats) -> Floats:
+        if not self.has_general:
+            return np.zeros(self.factor.size)
+        return vector[self.specific] * (vector[self.slope] if self.kind == "testlet" else 1.0)
+
+    def correlations(self, vector: Floats) -> Floats:
+        """From the spherical angles of the Cholesky factor's rows, in which r = ±1 is an ordinary point."""
+        angles = np.zeros((self.n_factors, self.n_factors))
+        angles[self.pairs] = vector[self.n_for_items :]
+        root = np.cos(angles)
+        root[:, 1:] *= np.cumprod(np.sin(angles), axis=1)[:, :-1]
+        return (1 - LEAST_EIGENVALUE) * root @ root.T + LEAST_EIGENVALUE * np.eye(self.n_factors)
+
+    def by_angles(self, vector: Floats) -> Floats:
+        """[angle, pair]: the derivatives of the correlations."""
+        nudges = 1e-6 * np.eye(self.pairs[0].size, self.size, self.n_for_items)
+        changes = [(self.correlations(vector + nudge) - self.correlations(vector - nudge)) for nudge in nudges]
+        return np.array([change[self.pairs] for change in changes]) / 2e-6
+
+    def mirrored(self, vector: Floats) -> Floats:
+        """The same fit with each factor turned so that most of its items rise with it."""
+        vector = vector.copy()
+        owner = 0 * self.factor if self.has_general else self.factor
+        signs = _majority(vector[self.slope], owner)
+        if self.has_general:
+            own = vector[self.specific]
+            vector[self.specific] = own * _majority(own, self.factor + 1)[self.factor + 1]
+        elif (signs < 0).any():
+            turned = self.correlations(vector) * np.outer(signs, signs) - (1 - 1e-9) * LEAST_EIGENVALUE * np.eye(
+                signs.size
+            )
+            root = np.linalg.cholesky(turned)
+            rest = np.sqrt(np.cumsum(root[:, :0:-1] ** 2, axis=1))[:, ::-1]
+            vector[self.n_for_items :] = np.arctan2(rest, root[:, :-1])[self.pairs]
+        vector[self.slope] = vector[self.slope] * signs[owner]
+        return vector
+
+    def expansions(self, vector: Floats) -> Iterator[tuple[Floats, Ints, float]]:
+        """Changes of the parameters that undo a shift, stretch or shear of the factors.
+
+        With each come the factor that each parameter's change belongs to, and one person's information on it.
+        """
+        slopes, specific = vector[self.slope], self.specific_slopes(vector)
+        own, general = np.zeros(self.size, np.intp), np.zeros(self.size, np.intp)
+        for block, index in zip(self.template.blocks, self.wide, strict=True):
+            own[index] = self.factor[block.items, None] + 1
+
+        def change(slope: Floats | float = 0.0, logit: Floats | None = None, second: Floats | float = 0.0) -> Floats:
+            result = np.zeros(self.size)
+            for block, index in zip(self.template.blocks, self.index, strict=True):
+                result[index] = 0 if logit is None else logit[block.items, None] * unit_shift(block.family)
+            result[self.slope], result[self.specific] = slope, second
+            return result
+
+        first, testlet = general if self.has_general else own, self.kind == "testlet"
+        yield change(logit=slopes), first, 1
+        yield change(slopes, second=-vector[self.specific] if testlet else 0.0), first, 2
+        if self.has_general:
+            yield change(logit=specific), own, 1
+            yield change(second=vector[self.specific]), own, 2
+        if self.kind == "bifactor":
+            yield change(specific), own, 1
+
+
+def _majority(values: Floats, owner: Ints) -> Floats:
+    """For each owner, the sign of most of its values or, at a tie, of the largest."""
+    votes = np.bincount(owner, np.sign(values) + 1e-6 * values)
+    return np.where(votes < 0, -1.0, 1.0)

@@ -1,0 +1,308 @@
+"""A fitted model with several factors."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from irtdesk_engine.analysis.item_table import item_table
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.dimensions.estimate import FactorEstimate
+from irtdesk_engine.dimensions.information import by_cross_products, covariance
+from irtdesk_engine.dimensions.parameters import FactorParameters
+from irtdesk_engine.dimensions.patterns import Patterns
+from irtdesk_engine.dimensions.structure import GENERAL, KINDS, Structure
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.mml.uncertainty import MOST_PARAMETERS, Uncertainty, blank_loose, error_findings
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+
+NORMAL_SCALE = 1.702
+"""Divides a logistic slope to give that of the normal ogive."""
+_AT_THE_LIMIT = 0.998
+_CROSS_PRODUCTS = Finding(
+    "approximate_standard_errors",
+    "info",
+    "The sample is so large that standard errors come from the cross-products of people's gradients.",
+    why="That is far quicker than the observed information, and within a few per cent of it when the model fits.",
+)
+
+OfItems = Callable[[Floats, Floats], Floats]
+"""A function of each item's slope and specific slope."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """With the same model on one factor. Positive values favour several."""
+
+    likelihood_ratio: float
+    df: int
+    p: float
+    """By χ², which is cautious at a boundary. NaN for a bifactor model, weights or clusters, where it does not hold."""
+    aic_gain: float
+    bic_gain: float
+
+    @property
+    def sentence(self) -> str:
+        if self.bic_gain > 0 and self.aic_gain > 0:
+            verdict = "This model fits better than one dimension"
+        elif max(self.aic_gain, self.bic_gain) > 0:
+            verdict = "This model is not clearly better than one dimension"
+        else:
+            verdict = "One dimension fits as well, with fewer parameters"
+        test = "" if math.isnan(self.p) else ", p < 0.001" if self.p < 0.001 else f", p = {self.p:.3f}"
+        aic, bic = (
+            f"{'falls' if gain > 0 else 'rises'} by {abs(gain):,.1f}" for gain in (self.aic_gain, self.bic_gain)
+        )
+        ratio = f"the likelihood ratio is {self.likelihood_ratio:,.1f} on {self.df} df{test}"
+        return f"{verdict}: BIC {bic}, AIC {aic}, and {ratio}."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FactorFit:
+    responses: Responses
+    """As given."""
+    structure: Structure
+    """Of the fitted items."""
+    one_factor: Fit
+    """The same items and item model, with one factor."""
+    estimate: FactorEstimate
+    runs: list[Patterns]
+    findings: tuple[Finding, ...] = ()
+    _covariance: list[Floats] = field(default_factory=list, init=False)
+
+    def __repr__(self) -> str:
+        size = f"{self.fitted.n_persons:,} people, {self.fitted.n_items:,} items"
+        return f"<FactorFit: {self.title}, {size}, log-likelihood {self.loglik:,.2f}>"
+
+    @property
+    def title(self) -> str:
+        return f"{self.one_factor.model.title}, {KINDS[self.structure.kind][0].lower()}"
+
+    @property
+    def fitted(self) -> Responses:
+        return self.one_factor.fitted
+
+    @property
+    def loglik(self) -> float:
+        return self.estimate.loglik
+
+    @property
+    def integration_error(self) -> float:
+        """How far the log-likelihood moved when the integral was repeated with a finer rule."""
+        return self.estimate.error
+
+    @property
+    def integration_note(self) -> str:
+        error = "under 0.001" if self.integration_error < 0.001 else f"{self.integration_error:.2g}"
+        return f"The factors are integrated numerically: a finer rule moved the log-likelihood by {error}."
+
+    @property
+    def converged(self) -> bool:
+        return self.estimate.converged
+
+    @property
+    def n_parameters(self) -> int:
+        return int(self._parameters.free.sum())
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.n_parameters - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.fitted.n_answering) * self.n_parameters - 2 * self.loglik
+
+    @property
+    def comparison(self) -> Comparison:
+        one, fitted = self.one_factor, self.fitted
+        ratio, df = max(0.0, 2 * (self.loglik - one.loglik)), self.n_parameters - one.n_parameters
+        holds = self.structure.kind != "bifactor" and fitted.weights is None and fitted.cluster is None
+        p = float(chdtrc(df, ratio)) if holds else math.nan
+        return Comparison(ratio, df, p, one.aic - self.aic, one.bic - self.bic)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the factors, the general one first."""
+        return (GENERAL,) * self.structure.has_general + self.structure.names
+
+    @property
+    def _parameters(self) -> FactorParameters:
+        return self.estimate.surface.parameters
+
+    @property
+    def _vector(self) -> Floats:
+        return self.estimate.surface.vector
+
+    @property
+    def slopes(self) -> Floats:
+        """[(own or general, specific), item], on factors with SD 1."""
+        return np.array([self._vector[self._parameters.slope], self._parameters.specific_slopes(self._vector)])
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """Each item on its own or the general factor, in the user's item model, with the specific factor at 0."""
+        if self._parameters.has_slopes:
+            return self._parameters.calibration(self._vector)
+        return self.one_factor.calibration.with_parameters(self._vector[own[:, 1:]] for own in self._parameters.index)
+
+    def covariance(self, progress: Progress = SILENT) -> Floats:
+        """Of all the parameters, worked out on first use. All NaN past the limit on their number."""
+        if not self._covariance:
+            if self.n_parameters > MOST_PARAMETERS:
+                return np.broadcast_to(np.nan, (self._vector.size, self._vector.size))
+            surface = self.estimate.surface
+            cheaper = by_cross_products(self.fitted, surface)
+            self._covariance.append(covariance(self.fitted, self.runs, surface, progress, cheaper))
+        return self._covariance[0]
+
+    @cached_property
+    def _item_covariances(self) -> list[Floats]:
+        blocks = [self.covariance()[index[:, :, None], index[:, None]] for index in self._parameters.wide]
+        for block, index in zip(blocks, self._parameters.wide, strict=True):
+            blank_loose(block, index, self._parameters, self._vector)
+        return blocks
+
+    def error_findings(self, progress: Progress = SILENT) -> tuple[Finding, ...]:
+        """About the standard errors."""
+        self.covariance(progress)
+        if self.n_parameters > MOST_PARAMETERS:
+            message = f"Standard errors are left out, since the model has more than {MOST_PARAMETERS:,} parameters."
+            return (Finding("no_standard_error", "info", message),)
+        blocks = zip(self.fitted.names, self.calibration.in_item_order(self._item_covariances), strict=True)
+        found = tuple(error_findings(self.fitted, tuple(name for name, own in blocks if np.isnan(own).any()), True))
+        return found + (_CROSS_PRODUCTS,) * by_cross_products(self.fitted, self.estimate.surface)
+
+    def _with_errors(self, value: OfItems) -> tuple[Floats, Floats]:
+        """A function of each item's slopes, with its standard error by the delta method."""
+        parameters, pairs = self._parameters, np.zeros((self.fitted.n_items, 2, 2))
+        for block, own in zip(parameters.template.blocks, self._item_covariances, strict=True):
+            pairs[block.items] = own[:, [0, -1]][:, :, [0, -1]]
+
+        def nudged(places: Ints, by: float) -> Floats:
+            vector = self._vector.copy()
+            vector[places] += by
+            return value(vector[parameters.slope], parameters.specific_slopes(vector))
+
+        changes = [nudged(places, 1e-6) - nudged(places, -1e-6) for places in (parameters.slope, parameters.specific)]
+        jacobian = np.column_stack(changes) / 2e-6
+        products = jacobian[:, :, None] * jacobian[:, None]
+        variance = np.where(products == 0, 0, products * pairs).sum(axis=(1, 2))
+        return value(*self.slopes), np.sqrt(np.where(variance > 0, variance, np.nan))
+
+    @property
+    def items(self) -> pd.DataFrame:
+        """One row for each item: its factor, loadings a/√(1.702² + Σa²), parameters and standard errors."""
+        parameters = self._parameters
+        own = slice(not parameters.has_slopes, -1 if parameters.has_general else None)
+        errors = Uncertainty(tuple(block[:, own, own] for block in self._item_covariances), np.zeros((2, 2)), None, ())
+        table, factor_of = item_table(self.fitted.names, self.calibration, errors), self.structure.factor_of
+        values: dict[str, OfItems] = {"loading": _loading}
+        if parameters.has_general:
+            values["specific_loading"] = lambda general, specific: _loading(specific, general)
+        if parameters.has_general and parameters.has_slopes:
+            values["a_specific"] = lambda _, specific: specific
+        first = pd.DataFrame({"factor": [factor_of.get(name, "") for name in table.index]}, table.index)
+        for name, value in values.items():
+            absent = np.where(("specific" in name) & (parameters.factor < 0), np.nan, 1.0)
+            first[name], first[f"se_{name}"] = (part * absent for part in self._with_errors(value))
+        if parameters.has_general:
+            first["ecv"] = self.slopes[0] ** 2 / ((self.slopes**2).sum(axis=0) + 1e-300)
+        return first.join(table)
+
+    @property
+    def _loadings(self) -> Floats:
+        """[item, factor]."""
+        table, (own, specific) = np.zeros((self.fitted.n_items, 1 + len(self.structure.factors))), self.slopes
+        general = self.structure.has_general
+        table[np.arange(own.size), self._parameters.factor + 1] = _loading(specific, own) if general else _loading(own)
+        table[:, 0] = _loading(own, specific)
+        return table[:, not general :]
+
+    @property
+    def explained_common_variance(self) -> float:
+        """The general factor's share of the squared loadings (ECV). NaN with correlated factors."""
+        squares = self._loadings**2
+        return float(squares[:, 0].sum() / squares.sum()) if self.structure.has_general else math.nan
+
+    def _by_factor(self, of_items: Callable[[OfItems], Floats]) -> Floats:
+        """For each factor, a figure about its SD, found through its first item."""
+        parameters = self._parameters
+        first = [int(np.argmax(parameters.factor == factor)) for factor in range(parameters.n_factors)]
+        own = of_items(lambda slope, _: np.ones(slope.size) if parameters.has_slopes else np.abs(slope))
+        if not parameters.has_general:
+            return own[first]
+        if parameters.kind == "bifactor":
+            return own[[0, *first]]
+        specific = of_items(lambda slope, specific: np.abs(specific / (slope if parameters.has_slopes else 1)))
+        return np.append(own[0], specific[first])
+
+    @property
+    def sds(self) -> Floats:
+        """Of each factor: 1, except for a testlet's effect and in a model whose slopes are 1."""
+        return self._by_factor(lambda value: value(*self.slopes))
+
+    @cached_property
+    def _standard_scores(self) -> Floats:
+        """[(mean, SD), person, factor]. NaN where the person answered none of the factor's items."""
+        (mean, square), factor = self.estimate.moments, self._parameters.factor
+        answered = np.zeros((self.fitted.n_persons, factor.max() + 2), bool)
+        answered[self.fitted.person, factor[self.fitted.item] + 1] = True
+        answered[:, 0] = self.fitted.answered > 0
+        scores = np.array([mean, np.sqrt(np.maximum(square - mean**2, 0))])
+        return np.where(answered[:, not self.structure.has_general :], scores, np.nan)
+
+    def scores(self) -> pd.DataFrame:
+        """One row for each person: `id`, then for each factor the EAP score `theta_NAME` and its SD `se_NAME`."""
+        scores = self._standard_scores * self.sds
+        columns = {
+            f"{what}_{name}": scores[part, :, factor]
+            for factor, name in enumerate(self.names)
+            for part, what in enumerate(("theta", "se"))
+        }
+        return pd.DataFrame({"id": self.responses.ids, **columns})
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """Each factor's items, SD, share of the squared loadings, and the reliability V/(V + E) of its scores."""
+        (theta, se), squares = self._standard_scores, (self._loadings**2).sum(axis=0)
+        variance, sizes = np.nanvar(theta, axis=0), [len(items) for _, items in self.structure.factors]
+        columns = {
+            "items": [self.fitted.n_items] * self.structure.has_general + sizes,
+            "sd": self.sds,
+            "se_sd": self._by_factor(lambda value: self._with_errors(value)[1]),
+            "share": squares / squares.sum(),
+            "reliability": variance / (variance + np.nanmean(se**2, axis=0)),
+        }
+        return pd.DataFrame(columns, pd.Index(self.names, name="factor"))
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """Between the factors. Those of a bifactor or testlet model are uncorrelated."""
+        matrix = np.eye(len(self.names)) if self.structure.has_general else self.estimate.surface.correlations
+        return pd.DataFrame(matrix, pd.Index(self.names, name="factor"), list(self.names))
+
+    @property
+    def correlation_errors(self) -> pd.DataFrame:
+        """NaN for a correlation that is fixed, or that has run to ±1."""
+        parameters, errors = self._parameters, self.correlations * np.nan
+        if parameters.has_general:
+            return errors
+        jacobian, angles = parameters.by_angles(self._vector), slice(parameters.n_for_items, None)
+        known = self.covariance()[angles, angles]
+        variance = np.einsum("ap,ab,bp->p", jacobian, np.nan_to_num(known), jacobian)
+        blank = (np.isnan(known.diagonal()) @ np.abs(jacobian) > 1e-3) | (variance <= 0)
+        blank |= np.abs(self.estimate.surface.correlations[parameters.pairs]) > _AT_THE_LIMIT
+        matrix = np.full(errors.shape, np.nan)
+        matrix[parameters.pairs] = matrix.T[parameters.pairs] = np.sqrt(np.where(blank, np.nan, variance))
+        return pd.DataFrame(matrix, errors.index, errors.columns)
+
+
+def _loading(slope: Floats, other: Floats | float = 0.0) -> Floats:
+    return slope / np.sqrt(NORMAL_SCALE**2 + slope**2 + other**2)

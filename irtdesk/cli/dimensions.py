@@ -1,0 +1,132 @@
+"""The options and output of `irtdesk fit` that look for dimensions, and fit models with several factors."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from typing import Any
+
+import pandas as pd
+
+from irtdesk.cli.output import Section, findings_json, items_json, print_findings, print_json, terminal_progress
+from irtdesk_engine import FactorFit, Fit, InputError, Progress, Responses, explore, fit_factors
+from irtdesk_engine.data.overrides import Overrides, positions, split_list
+from irtdesk_engine.dimensions.structure import KINDS, OPTIONS
+from irtdesk_engine.findings import counted, most_serious_first
+
+_WITH_FACTORS = {"file", "model", "priors", "json", "edit", "seed", "default_of", *OPTIONS.values()}
+_WITH_FACTORS |= {option.name for option in fields(Overrides)}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("dimension options", "Give each factor as NAME=ITEMS, such as E=E1:E5.")
+    group.add_argument(
+        "--dimensions", type=int, nargs="?", const=0, metavar="N", help="add parallel analysis, and N rotated factors"
+    )
+    for kind, option in OPTIONS.items():
+        summary = KINDS[kind][1]
+        group.add_argument(f"--{option}", nargs="+", action="extend", metavar="NAME=ITEMS", help=summary)
+    parser.set_defaults(default_of=parser.get_default)
+
+
+def asked(arguments: argparse.Namespace) -> list[str]:
+    """The kinds of model with several factors that were asked for."""
+    return [kind for kind, option in OPTIONS.items() if getattr(arguments, option)]
+
+
+def sections(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Iterator[Section]:
+    if arguments.dimensions is None:
+        return
+    found = explore(fit, arguments.dimensions or None, progress)
+    content = {
+        **{name: getattr(found, name) for name in ("verdict", "n_dimensions", "borderline")},
+        "eigenvalues": dict(found.scree.items()),
+        "loadings": found.loadings.to_dict("index"),
+        "correlations": found.correlations.to_dict("index"),
+        "proposal": found.proposal and found.proposal.to_json(),
+    }
+    lines: list[str | pd.DataFrame] = [f"{found.headline} {found.evidence}", found.scree]
+    lines += ["", "Exploratory loadings (oblimin)", found.loadings]
+    if found.proposal:
+        lines += ["", found.correlations, "", "Proposed grouping"]
+        lines += [f"  {name}: {', '.join(items)}" for name, items in found.proposal.factors]
+    yield Section("dimensions", content, lines)
+
+
+def run(arguments: argparse.Namespace, responses: Responses) -> int:
+    kind, *others = asked(arguments)
+    allowed = {"scores": "eap", "method": "mml"}
+    clashes = [OPTIONS[other] for other in others] + [
+        name.replace("_", "-") + (f" {value}" if name in allowed else "")
+        for name, value in vars(arguments).items()
+        if name not in _WITH_FACTORS and value != arguments.default_of(name) and value != allowed.get(name)
+    ]
+    if clashes:
+        raise InputError(
+            f"--{OPTIONS[kind]} does not go with --{clashes[0]}. A model with several factors "
+            "is fitted by marginal ML, and gives EAP scores. For the rest, fit one factor's items with --items."
+        )
+    factors = _factors(getattr(arguments, OPTIONS[kind]), responses)
+    with terminal_progress() as progress:
+        result = fit_factors(responses, factors, arguments.model, kind=kind, priors=arguments.priors, progress=progress)
+        findings = most_serious_first([*result.findings, *result.error_findings(progress)])
+    if arguments.json:
+        print_json({**_content(result, bool(arguments.scores)), "findings": findings_json(findings)})
+        return 0
+    _print(result, bool(arguments.scores))
+    print_findings(findings)
+    return 0
+
+
+def _factors(words: list[str], responses: Responses) -> dict[str, list[str]]:
+    factors: dict[str, list[str]] = {}
+    for word in words:
+        name, _, items = (part.strip() for part in word.partition("="))
+        if not name or not items:
+            raise InputError(f"Give each factor as NAME=ITEMS, such as A=Q1:Q5, after the file's name; not as {word}.")
+        if name in factors:
+            raise InputError(f"There are two factors called {name}.")
+        factors[name] = [responses.names[place] for place in positions(split_list(items), responses.names, "item")]
+    return factors
+
+
+def _content(result: FactorFit, with_scores: bool) -> dict[str, Any]:
+    one, table = result.one_factor, result.items
+    usual = table.filter(regex=r"^(se_)?[abc]\d*$")
+    further = table.drop(columns=usual.columns).to_dict("index")
+    figures = ("loglik", "n_parameters", "aic", "bic", "converged", "integration_error", "explained_common_variance")
+    content = {
+        "model": one.model.name,
+        "method": one.method,
+        "structure": result.structure.to_json(),
+        "persons": result.responses.n_persons,
+        "n_items": result.responses.n_items,
+        **{name: getattr(result, name) for name in figures},
+        "latent_sd": result.sds[0],
+        "correlation": result.correlations.iloc[0, 1],
+        "correlations": result.correlations.to_dict("index"),
+        "se_correlations": result.correlation_errors.to_dict("index"),
+        "factors": result.factors.to_dict("index"),
+        "one_factor": {name: getattr(one, name) for name in figures[:4]} | asdict(result.comparison),
+        "items": {name: own | further[name] for name, own in items_json(one, usual).items()},
+    }
+    if with_scores:
+        scores = result.scores()
+        each = {name: {what: scores[f"{what}_{name}"] for what in ("theta", "se")} for name in result.names}
+        content["scores"] = {"id": scores["id"], **each[result.names[0]], "factors": each}
+    return content
+
+
+def _print(result: FactorFit, with_scores: bool) -> None:
+    size = f"{counted(result.responses.n_persons, 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
+    print(f"{result.title}: {size}, {'converged' if result.converged else 'NOT converged'}")
+    print(
+        f"Log-likelihood {result.loglik:.2f} with {result.n_parameters} parameters; "
+        f"AIC {result.aic:.2f}, BIC {result.bic:.2f}"
+    )
+    lines: list[str | pd.DataFrame] = [result.integration_note, result.comparison.sentence, ""]
+    lines += [result.items.dropna(axis=1, how="all"), "", result.factors.dropna(axis=1, how="all"), ""]
+    if result.structure.has_general:
+        lines.append(f"The general factor explains {result.explained_common_variance:.0%} of the common variance.")
+    else:
+        lines += ["Correlations", result.correlations, "", "Their standard errors", result.correlation_errors]
+    Section("", None, lines + ["", "EAP scores", result.scores()] * with_scores).print()
