@@ -87,6 +87,7 @@ class DropOutPage(Page[None, DropOutContent]):
             document = self.session.document
             self.name.setPlaceholderText(document.name_of(spec))
             self.keep_button.setText("Rename to" if document.is_kept(spec) else "Keep as")
+            self.pass_mark.setEnabled(self.content is not None and self.session.fit_error is None)
             self.restore_button.setEnabled(bool(spec.dropped))
             self.shorten_button.setEnabled(bool(self._lengths()) and self.up_to_date)
 
