@@ -38,7 +38,7 @@ _EVIDENCE = {
 }
 _NAMED_POINTS = 20
 _DOUBTS = {
-    "Means little until the problem below is mended.": ("unscored_options", "several_scales", "not_converged"),
+    "Means little until the problem below is mended.": ("options_as_ratings", "several_scales", "not_converged"),
     "Overstated while some evidence counts twice.": ("duplicate_item", "repeated_item", "local_dependence"),
     "Overstated while slopes run away.": ("extreme_slope",),
 }

@@ -47,7 +47,7 @@ def test_the_table_goes_to_standard_output_and_warnings_to_standard_error(capsys
     printed = capsys.readouterr()
     assert "787 people, 16 items, converged" in printed.out
     assert [line.split()[0] for line in printed.out.splitlines()[-16:-14]] == ["G1", "G2"]
-    assert "G1, G2, G3 and G4" in printed.err
+    assert "G1–G4" in printed.err
 
 
 @pytest.mark.parametrize(

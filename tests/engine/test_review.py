@@ -160,9 +160,9 @@ def test_option_numbers_fitted_as_ratings_are_scored(persons):
     right = test.scores.copy()
     test.choose_options()
     first = review(test.fit("grm"))[0]
-    assert first.code == "unscored_options"
+    assert first.code == "options_as_ratings"
     assert (mended(test.fit("grm"), first.remedies[0]).responses.matrix() == right).all()
-    assert "unscored_options" not in codes(test.fit("nrm"))
+    assert "options_as_ratings" not in codes(test.fit("nrm"))
 
 
 @pytest.mark.parametrize("model", ["2pl", "rasch", "grm"])
@@ -253,3 +253,9 @@ def test_every_model_is_reviewed_with_gaps_and_repeats(model, persons, n_items):
     found = [finding.code for finding, _ in flattened(review(fit))]
     assert "empty_person" in found and "several_scales" not in found
     assert np.isfinite(item_fit(fit)[["infit", "outfit", "rmsd"]]).all(axis=None)
+
+
+def test_no_remedy_leaves_too_few_items_to_fit():
+    test = Paper(n_items=3)
+    test.scores[:, 0] = 1 - test.scores[:, 0]
+    assert [remedy.action for remedy in review(test.fit())[0].remedies] == ["reverse"]

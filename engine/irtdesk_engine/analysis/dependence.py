@@ -68,7 +68,7 @@ def near_copies(fit: Fit, progress: Progress = SILENT) -> Bools:
 
 def q3(fit: Fit, progress: Progress = SILENT) -> Q3:
     """A pair is flagged when it is 0.2 above the mean, and significant after allowing for all the pairs."""
-    return fit.once("q3", lambda: _q3(fit, progress))
+    return fit.once("q3", lambda: _q3(fit.as_rated, progress))
 
 
 @one_blas_thread()

@@ -39,6 +39,7 @@ def item_residuals(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
 
     Each averages over people's posteriors, so that infit and outfit centre on 1 however short the test.
     """
+    fit = fit.as_rated
     calibration, counts = fit.calibration, fit.posterior.expect(progress).counts
     by_item, of_row, scores = calibration.sum_by_item, calibration.item_of_row, calibration.score_of_row[:, None]
     probability, mass = calibration.probabilities(fit.grid.theta), by_item(counts)

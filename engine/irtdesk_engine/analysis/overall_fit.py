@@ -64,6 +64,7 @@ def srmsr(fit: Fit, progress: Progress = SILENT) -> float:
 
 def implied_correlations(fit: Fit, items: Ints) -> Floats:
     """[item, item]: the correlations between these items' scores under the model. The diagonal means nothing."""
+    fit = fit.as_rated
     calibration, weights = fit.calibration, fit.latent_weights
     probabilities = calibration.probabilities(fit.grid.theta)
     expected = expected_scores(fit, fit.grid.theta)[items]
@@ -94,7 +95,7 @@ def m2(fit: Fit, progress: Progress = SILENT) -> M2:
 
     With missing answers, each moment comes from those who answered its items, and the covariance allows for that.
     """
-    return fit.once("m2", lambda: _m2(fit, progress))
+    return fit.once("m2", lambda: _m2(fit.as_rated, progress))
 
 
 @one_blas_thread()

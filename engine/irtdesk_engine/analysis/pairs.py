@@ -95,4 +95,4 @@ class PairTables:
 
 
 def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
-    return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.fitted), progress))
+    return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.as_rated.fitted), progress))

@@ -26,8 +26,12 @@ def person_fit(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
 
 
 def _person_fit(fit: Fit, progress: Progress) -> pd.DataFrame:
-    responses = fit.fitted
-    sums = _sum_terms(fit, np.nan_to_num(fitting_scores(fit, progress)), progress)
+    responses, theta = fit.fitted, np.nan_to_num(fitting_scores(fit, progress))
+    if views := fit.views:
+        by_view = _sum_terms(fit.as_rated, theta[views.person] - views.severity, progress)
+        sums = np.array([np.bincount(views.person, term, theta.size) for term in by_view])
+    else:
+        sums = _sum_terms(fit, theta, progress)
     square, variance, z_square, log, slope, ll, ls, ss, lll, lls, lss, sss = sums
     # Estimating θ uses up the part of the log-likelihood that goes with its slope, so that part is taken out.
     c = ls / np.maximum(ss, 1e-100)

@@ -36,6 +36,8 @@ def person_answers(fit: Fit, person: int, progress: Progress = SILENT) -> pd.Dat
     answers = slice(*fitted.starts[person : person + 2])
     item, score = fitted.item[answers], fitted.score[answers]
     theta = np.full(item.size, fitting_scores(fit, progress)[person])
+    if views := fit.views:
+        theta -= views.answer_severity[answers]
     residual, variance = score_residuals(fit, item, score, theta)
     probabilities = fit.calibration.answer_probabilities(item, theta)
     further = (np.arange(probabilities.shape[1]) - score[:, None]) * residual[:, None] >= 0

@@ -43,7 +43,7 @@ class ScoreGroups:
 
 def score_groups(fit: Fit, progress: Progress = SILENT) -> ScoreGroups:
     """By total score where totals can be compared, and otherwise by the ability that the other answers show."""
-    return fit.once("score groups", lambda: _score_groups(fit, progress))
+    return fit.once("score groups", lambda: _score_groups(fit.as_rated, progress))
 
 
 def _score_groups(fit: Fit, progress: Progress) -> ScoreGroups:

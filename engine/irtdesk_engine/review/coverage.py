@@ -16,7 +16,7 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], lis
     """What was looked for and not found, and what too few people answered the same items to look for."""
     found = {finding.code for finding, _ in flattened(findings)}
     # With one of these, the other checks were made on a fit that cannot be trusted.
-    if found & {"unscored_options", "several_scales", "not_converged"}:
+    if found & {"options_as_ratings", "several_scales", "not_converged"}:
         return [], []
     ordered, paired = (
         fit.calibration.blocks[0].family.ordered,

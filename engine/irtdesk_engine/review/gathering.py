@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from irtdesk_engine.compiled import one_blas_thread
-from irtdesk_engine.findings import Finding, most_serious_first
+from irtdesk_engine.findings import Finding, Remedy, most_serious_first
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review import categories, items, keys, models, structure
@@ -16,7 +16,7 @@ _MISFIT = ("item_misfit", *_SIGNS)
 _OF_ITEMS = ("negative_slope", "weak_item", "local_dependence", "disordered_categories", "disordered_steps", *_MISFIT)
 _RUNAWAY = ("extreme_slope", "no_standard_error")
 EXPLAINS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "unscored_options": (
+    "options_as_ratings": (
         ("several_scales", "thin_category", "unused_category", "not_converged", *_RUNAWAY, *_OF_ITEMS),
         (),
     ),
@@ -63,7 +63,7 @@ def _findings(fit: Fit, residuals: bool, progress: Progress) -> list[Finding]:
         return {name for finding in found if finding.code in codes for name in finding.items}
 
     progress.report("Looking for faults")
-    found += keys.unscored_options(fit, progress)
+    found += keys.options_as_ratings(fit, progress)
     found += structure.several_scales(fit, progress)
     found += keys.wrong_keys(fit, progress)
     slopes = items.item_slopes(fit, progress)
@@ -79,7 +79,16 @@ def _findings(fit: Fit, residuals: bool, progress: Progress) -> list[Finding]:
         found += items.misfitting_items(fit, about(*copies, "weak_item", *miscoded), progress)
         found += [*models.poor_fit(fit, progress), *models.unusual_people(fit, progress)]
     found += [*models.small_sample(fit), *categories.thin_categories(fit)]
-    return [*found, *categories.disordered_steps(fit, about("thin_category", "weak_item", *miscoded))]
+    found += categories.disordered_steps(fit, about("thin_category", "weak_item", *miscoded))
+    return [replace(one, remedies=tuple(step for step in one.remedies if _leaves_a_test(fit, step))) for one in found]
+
+
+def _leaves_a_test(fit: Fit, remedy: Remedy) -> bool:
+    """Whether enough items are left for the model: two, and one more for each further parameter of a binary item."""
+    least = 1 + fit.model.family(2).n_parameters
+    if remedy.action == "drop":
+        return len(set(fit.fitted.names).difference(remedy.items)) >= least
+    return remedy.action != "split" or min(map(len, remedy.sets)) >= least
 
 
 def _grouped(findings: list[Finding], read: tuple[Finding, ...]) -> tuple[Finding, ...]:

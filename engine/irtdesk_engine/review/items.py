@@ -81,7 +81,7 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
             "warning",
             f"{named(fit.fitted, names)} hardly {agreeing(names, 'tells', 'tell')} able people from less able ones.",
             names,
-            (Remedy("drop", "Drop", names),) * (fit.fitted.n_items - len(names) >= 3),
+            (Remedy("drop", "Drop", names),),
             why="Such an item takes people's time and adds almost no precision. It may be unclear, off the topic, "
             "or so hard that everyone guesses.",
             evidence=f"{_slope_evidence(fit, slopes[weak])} Slopes of 0.5 to 3 are usual.",
@@ -118,7 +118,7 @@ def misfitting_items(fit: Fit, explained: Collection[str], progress: Progress) -
         f"infit {row['infit']:.2f}"
         for name, row in table.sort_values("rmsd", ascending=False).iterrows()
     ]
-    drop, freer = [Remedy("drop", "Drop", names)] * (fit.fitted.n_items - len(names) >= 3), list(freer_model(fit))
+    drop, freer = [Remedy("drop", "Drop", names)], list(freer_model(fit))
     yield Finding(
         "item_misfit",
         "warning",

@@ -55,7 +55,7 @@ def wrong_keys(fit: Fit, progress: Progress) -> Iterator[Finding]:
     )
 
 
-def unscored_options(fit: Fit, progress: Progress) -> Iterator[Finding]:
+def options_as_ratings(fit: Fit, progress: Progress) -> Iterator[Finding]:
     """Option numbers hang together better under a guessed key than as ratings, and the key is not just the ends."""
     sizes = fit.fitted.n_categories
     if not fit.calibration.blocks[0].family.ordered or sizes.size < 5 or (sizes > 2).mean() < 0.8:
@@ -74,7 +74,7 @@ def unscored_options(fit: Fit, progress: Progress) -> Iterator[Finding]:
     right = [item.labels[place] for item, place in zip(responses.items, places, strict=True)]
     words = tuple(word for pair in zip(responses.names, right, strict=True) for word in pair)
     yield Finding(
-        "unscored_options",
+        "options_as_ratings",
         "error",
         "These look like the options chosen in a multiple-choice test, but they were fitted as ratings.",
         remedies=(

@@ -32,13 +32,12 @@ def merge_items(fit: Fit, sets: Sequence[tuple[str, ...]]) -> Iterator[Remedy]:
     yield Remedy("merge", label, value="gpcm" if fit.model.has_slopes else "pcm", sets=tuple(sets))
 
 
-def keep_one(fit: Fit, sets: Sequence[tuple[str, ...]]) -> Iterator[Remedy]:
+def keep_one(fit: Fit, sets: Sequence[tuple[str, ...]]) -> Remedy:
     """Keep the steepest item of each set."""
     slopes = dict(zip(fit.fitted.names, np.abs(fit.calibration.slopes), strict=True))
     best = [max(names, key=slopes.__getitem__) for names in sets]
     spare = tuple(name for names in sets for name in names if name not in best)
-    if fit.fitted.n_items - len(spare) >= 3:
-        yield Remedy("drop", f"Keep only {quoted(best[0])}" if len(sets) == 1 else "Keep one of each set", spare)
+    return Remedy("drop", f"Keep only {quoted(best[0])}" if len(sets) == 1 else "Keep one of each set", spare)
 
 
 def tried(fit: Fit, merge: Remedy, progress: Progress) -> Fit | None:

@@ -84,7 +84,7 @@ def repeated_items(fit: Fit, explained: Collection[str], progress: Progress) -> 
         "info" if tamed else "warning",
         f"{_as_one(fit, sets[0])}, which is counted {len(items)} times." if len(sets) == 1 else message,
         items,
-        (*merge, *keep_one(fit, sets), Remedy("drop", "Drop them all", items)),
+        (*merge, keep_one(fit, sets), Remedy("drop", "Drop them all", items)),
         why="The same evidence is counted several times, so scores lean on it and look more precise than they are.",
         evidence=which * (len(sets) > 3)
         + cases(texts)
@@ -120,7 +120,7 @@ def dependent_items(
         "warning",
         message,
         items,
-        (*merge_items(fit, sets), *keep_one(fit, sets)),
+        (*merge_items(fit, sets), keep_one(fit, sets)),
         why="They may share a passage or wording, or one may give away another. The same evidence is then counted "
         "twice, so scores look more precise than they are. Merging adds their scores into one partial-credit item.",
         evidence=f"{which}Residuals correlate {signed(found.mean)} on average (Q3), but {cases(pairs, 3)}",
