@@ -50,11 +50,12 @@ parameters {
   vector<lower=0>[1] sd_first;
   vector<lower=0>[S] sd_step;
   vector<lower=0>[R > 1] sd_severity;
-  real centre;
   sum_to_zero_vector[P] raw_ability;
-  vector[I] raw_first;
+  sum_to_zero_vector[I] raw_first;
   vector<lower=0>[T - I] raw_step;
   sum_to_zero_vector[R] raw_severity;
+  real centre;                              // these items' mean first threshold, less these people's mean ability
+  real raw_mean_first;
   vector[soft] raw_origin;
 }
 transformed parameters {
@@ -62,13 +63,12 @@ transformed parameters {
   real raw_sd_first = sampled_sd(sd_first, centred[2])[1];
   vector[S] raw_sd_step = sampled_sd(sd_step, centred[3]);
   real raw_sd_severity = prod(sampled_sd(sd_severity, centred[4]));
-  real raw_centre = centred[2] * centre * sd_first[1] / raw_sd_first;
 
-  // The data see only differences, so the people's mean ability is sampled apart and added to both sides.
+  // The data see only differences, so each mean is sampled apart from the spread around it.
   real origin = sum(raw_origin) * sd_ability[1] / sqrt(P);
-  real mean_first = origin + centre;
+  real mean_first = origin + centre + raw_mean_first * sd_first[1] / sqrt(I);
   vector[P] ability = origin + raw_ability * (sd_ability[1] / raw_sd_ability);
-  vector[I] first = mean_first + (raw_first - raw_centre) * (sd_first[1] / raw_sd_first);
+  vector[I] first = origin + centre + raw_first * (sd_first[1] / raw_sd_first);
   vector[T - I] step = raw_step .* (sd_step ./ raw_sd_step)[step_group];
   vector[T] threshold = climb(first, step, item);
   vector[R] severity = raw_severity * (prod(sd_severity) / raw_sd_severity);
@@ -81,11 +81,12 @@ model {
   mean_first ~ cauchy(mean_prior[1], mean_prior[2]);
 
   raw_origin ~ std_normal();
+  raw_mean_first ~ std_normal();
   raw_ability ~ normal(0, raw_sd_ability);
-  raw_first ~ normal(raw_centre, raw_sd_first);
+  raw_first ~ normal(0, raw_sd_first);
   raw_step ~ normal(0, raw_sd_step[step_group]);
   raw_severity ~ normal(0, raw_sd_severity);
-  target += log(raw_sd_ability * raw_sd_severity);  // a vector that sums to zero has one dimension fewer
+  target += log(raw_sd_ability * raw_sd_first * raw_sd_severity);  // summing to zero takes a dimension away
 
   // above ~ binomial(beside, odds / (1 + odds)), written out so that a cell costs one logarithm.
   vector[C] odds = exp(ability)[person] .* exp(-threshold)[boundary];

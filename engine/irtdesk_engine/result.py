@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,11 +14,12 @@ from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.checks import SamplerChecks
 from irtdesk_engine.bayes.draws import Draws
+from irtdesk_engine.bayes.raters import Views
 from irtdesk_engine.bayes.summaries import Abilities, posterior_items, posterior_uncertainty
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
-from irtdesk_engine.mml.grid import Grid
+from irtdesk_engine.mml.grid import Grid, choose_grid
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.mml.posterior import Posterior
 from irtdesk_engine.mml.uncertainty import Uncertainty, uncertainty
@@ -146,6 +147,24 @@ class Fit:
         if not (draws := self.draws):
             return None
         return self.once("sampler", lambda: SamplerChecks.of(self.fitted, draws, progress))
+
+    @property
+    def views(self) -> Views | None:
+        """Of a fit that allows for raters."""
+        return self.once("views", lambda: Views.of(self.fitted, self.draws)) if self.draws else None
+
+    @property
+    def as_rated(self) -> "Fit":
+        """The fit against which to check the items. With raters, its people are the views, at θ less severity."""
+        if not (views := self.views):
+            return self
+
+        def build() -> Fit:
+            calibration = replace(self.calibration, latent_sd=math.hypot(self.latent_sd, views.severity.std()))
+            seen, grid = views.responses, choose_grid(calibration, views.responses)
+            return replace(self, responses=seen, fitted=seen, calibration=calibration, grid=grid, draws=None)
+
+        return self.once("as rated", build)
 
     @property
     def settings(self) -> dict[str, Any]:

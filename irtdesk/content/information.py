@@ -64,7 +64,8 @@ def information_content(
         low, high = metric.information(bands.total_information)
         test_shades = [Band(bands.theta, low, high, name=BAND), Band(bands.theta, *bands.error, colour=1, right=True)]
         top = min(_rounded_up(high.max()), 2 * top)
-    item_limit = item_limit or _rounded_up(max(shade[2].max() for shade in compress(shades, ordinary)))
+    shaded = max(shade[2].max() for shade in compress(shades, ordinary))
+    item_limit = item_limit or _rounded_up(min(shaded, 1.4 * peaks[ordinary].max()))
     test_limit = test_limit or top
 
     y = Axis("Information", (0, item_limit))

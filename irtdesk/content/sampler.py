@@ -106,9 +106,7 @@ def predictive_content(context: Context) -> PredictiveContent:
 
 def _not_bayesian(context: Context) -> NotApplicable:
     message = "This analysis was fitted by marginal ML, which has no sampler to check."
-    if context.fit.model.program:
-        return NotApplicable(message, Remedy("sample", "Fit it by the Bayesian method", value=context.spec.model))
-    return NotApplicable(message, Remedy("sample", "Fit a Bayesian GPCM", value="gpcm"))
+    return NotApplicable(message, Remedy("sample", "Fit by the Bayesian method", value=context.spec.model))
 
 
 def _beside(edges: Floats, check: Check, colour: int, named: bool = False) -> list[Mark]:

@@ -27,6 +27,11 @@ def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
     least, most = theta_range(fit)
     shown = np.concatenate([theta, heights[(heights > least - 1) & (heights < most + 1)]])
     low, high = float(shown.min()) - 0.3, float(shown.max()) + 0.3
+    intervals, abilities = threshold_intervals(fit, probability), fit.abilities(context.progress)
+    if intervals and abilities:
+        ends = np.hstack([*intervals, *([np.array(abilities.interval())] if theta.size <= MOST_NAMED else [])])
+        low = min(low, max(float(np.nanmin(ends)) - 0.1, low - 1.5))
+        high = max(high, min(float(np.nanmax(ends)) + 0.1, high + 1.5))
     beyond = list(dict.fromkeys(owners[row] for row in np.flatnonzero((heights < low) | (heights > high))))
 
     rating = heights.size > len(names)
@@ -36,7 +41,6 @@ def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
     if rating:
         stems = np.array([(values.min(), values.max(), np.nan) for values in places]).ravel()
         marks.append(Line(np.repeat(np.arange(len(names), dtype=float), 3), stems, width=0.7, colour="muted"))
-    intervals = threshold_intervals(fit, probability)
     lows, highs = np.hstack([intervals[item] for item in order]) if intervals else (None, None)
     marks.append(
         Points(
@@ -60,7 +64,7 @@ def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
     )
     y = ability_axis(context.metric, (low, high))
     beside = Plot("", Axis("People", (0, float(counts.max()) * 1.05)), y, people)
-    if abilities := fit.abilities(context.progress):
+    if abilities:
         note += " Bars are 95% credible intervals."
         if theta.size <= MOST_NAMED:
             points = ranked_people(abilities, fit.responses.ids, written=True)[0]

@@ -69,7 +69,8 @@ def run(path: Path | None = None, example: str | None = None) -> int:
         window.open_file(path)
     elif example is not None:
         window.open_example(example)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: window.close())
     code = app.exec()
     if not window.stop_work(_GRACE_SECONDS):
         # Compiling cannot be interrupted, and nobody should wait for it after closing the window.

@@ -10,6 +10,9 @@ from scipy import stats
 import irtdesk_engine as irt
 import plain
 from irtdesk_engine.analysis.curves import category_curves, thresholds, total_information
+from irtdesk_engine.analysis.item_fit import item_fit
+from irtdesk_engine.analysis.person_fit import person_fit
+from irtdesk_engine.analysis.residuals import person_answers
 from irtdesk_engine.bayes.bands import credible_bands, threshold_intervals
 from irtdesk_engine.bayes.checks import SamplerChecks, chain_densities, statistics
 from irtdesk_engine.bayes.options import DEFAULT_PRIORS
@@ -120,6 +123,17 @@ def test_only_eap_scores_are_given_when_raters_count():
         irt.fit(responses, "hierarchical", bayes=SHORT).scores("wle")
     assert "hierarchical_suits" in codes(irt.fit(responses, "rasch"))
     assert "hierarchical_suits" not in codes(irt.fit(scores_of("2pl", 50, [2] * 5)))
+
+
+def test_raters_who_differ_do_not_make_sound_items_or_people_misfit():
+    rng = np.random.default_rng(16)
+    thresholds = np.linspace(-2, 0, 5)[:, None] + [0, 1, 2]
+    responses = gradings(rng, rng.normal(size=40), thresholds, 4000, [-1.5, 0, 1.5])
+    result = irt.fit(responses, "hierarchical", bayes=SHORT)
+    items, people = item_fit(result), person_fit(result)
+    np.testing.assert_allclose(items["infit"], 1, atol=0.12)
+    assert not items["misfits"].any() and people["infit"].mean() == pytest.approx(1, abs=0.06)
+    assert np.mean(person_answers(result, 0)["z"] ** 2) == pytest.approx(people["outfit"][0], rel=0.01)
 
 
 def test_predictive_checks_pass_a_true_model_and_catch_two_humps():

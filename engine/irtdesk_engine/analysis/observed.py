@@ -31,7 +31,7 @@ class ObservedCurve:
 
 def observed_curves(fit: Fit, bins: int = 15, progress: Progress = SILENT) -> list[ObservedCurve]:
     """Each person counts in each bin by their posterior probability of lying there. Bins hold equal numbers."""
-    theta, counts, mass = fit.once("fine counts", lambda: _fine_counts(fit, progress))
+    theta, counts, mass = fit.once("fine counts", lambda: _fine_counts(fit.as_rated, progress))
     # A node that straddles an edge is shared between the bins.
     edges, passed = np.linspace(0, 1, bins + 1), np.concatenate([[0], np.cumsum(mass) / mass.sum()])[:, None]
     overlap = np.diff(np.clip(edges, passed[:-1], passed[1:]), axis=1)

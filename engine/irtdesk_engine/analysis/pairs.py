@@ -17,6 +17,7 @@ LEAST_PAIRED = 20
 """A pair of items is judged only if this many people answered both."""
 _CELLS_AT_ONCE = 4_000_000
 _SPARSE_BELOW = 0.03
+_SELECTED = 0.25
 
 
 @one_blas_thread()
@@ -92,6 +93,24 @@ class PairTables:
         """[item, item]: Pearson's r when each category row is given this value."""
         sums, squares = (self.by_item(self.margins * values[:, None] ** power, 0) for power in (1, 2))
         return correlations_from_sums(self.n, sums, squares, self.products(values))
+
+
+def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
+    """Whether a tenth of the items went to people who are clearly abler, or less able, than the rest.
+
+    That is so in an adaptive test, and there the items' plain correlations are not those of the whole population.
+    """
+
+    def compute() -> bool:
+        sample = pair_tables(fit, progress).sample
+        responses, (mean, sd) = sample.responses, fit.overall_moments
+        z = np.repeat((fit.theta("eap", progress)[0][sample.persons] - mean) / sd, responses.answered)
+        n = responses.category_counts.sum(axis=1).clip(1)
+        sums = np.bincount(responses.item, z, n.size)
+        shift = np.abs(sums / n - sums.sum() / n.sum())
+        return bool((shift > np.maximum(_SELECTED, 3 / np.sqrt(n))).mean() >= 0.1)
+
+    return fit.once("gaps follow ability", compute)
 
 
 def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
