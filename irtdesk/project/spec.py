@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import irtdesk_engine as irt
+from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
+from irtdesk_engine.data.design import with_design
 from irtdesk_engine.data.edits import Edit, describe_edits, edited
 from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.data.responses import Responses
@@ -24,6 +26,7 @@ PRIORS = {
     "slopes": ("Tame slopes", "A prior on slopes at any sample size, which stops them from running away."),
     "none": ("None", "Plain maximum likelihood."),
 }
+DESIGN = {"group": "by", "weight": "weighted by", "cluster": "clustered by"}
 BAYES_PRIORS = {
     "default": ("Default", "Weakly informative priors. Options shows each one."),
     "slopes": ("Tame slopes", "The prior on slopes is four times narrower."),
@@ -56,6 +59,17 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class Dimension:
+    """One factor, whose items are analysed by themselves."""
+
+    name: str
+    outside: tuple[str, ...]
+    """The other items."""
+    dropped_outside: tuple[str, ...] = ()
+    """Those of them that are dropped from the whole test."""
+
+
+@dataclass(frozen=True)
 class Spec:
     data: Dataset
     model: str
@@ -67,6 +81,14 @@ class Spec:
     seed: int = DEFAULT_SEED
     edits: tuple[Edit, ...] = ()
     """Remedies that change the responses, in the order made. `dropped` names the items as they are afterwards."""
+    group: str | None = None
+    weight: str | None = None
+    cluster: str | None = None
+    """Background columns. They replace whatever was chosen when the file was read."""
+    anchors: Anchors | None = None
+    """A saved calibration, whose items are held."""
+    dimension: Dimension | None = None
+    """Set it through `looking_at`. The analysis then has no other items, not even as dropped ones."""
 
     def __post_init__(self) -> None:
         if self.model == HIERARCHICAL.name:
@@ -88,12 +110,30 @@ class Spec:
 
     @classmethod
     def suggested(cls, data: Dataset) -> Self:
-        return cls(data, irt.suggest_model(data.responses))
+        design: dict[str, Any] = {role: getattr(data.responses, role) for role in DESIGN}
+        return cls(data, irt.suggest_model(data.responses), **design)
 
     @property
     def responses(self) -> Responses:
         """The data after the edits, with dropped items still in. Use these, and not the data set's, for item names."""
-        return self.data.after(self.edits).responses
+        return self.data.after(self._all_edits).responses
+
+    @property
+    def _all_edits(self) -> tuple[Edit, ...]:
+        outside = self.dimension.outside if self.dimension else ()
+        return (*self.edits, Edit("drop", outside)) if outside else self.edits
+
+    @property
+    def whole(self) -> Self:
+        """The same analysis of all the dimensions together. Like `looking_at`, it is for jobs."""
+        if self.dimension is None:
+            return self
+        return replace(self, dimension=None).dropping([*self.dropped, *self.dimension.dropped_outside])
+
+    def looking_at(self, name: str, items: Iterable[str]) -> Self:
+        whole, own = self.whole, set(items)
+        outside, dropped = (tuple(n for n in names if n not in own) for names in (whole.responses.names, whole.dropped))
+        return replace(whole, dimension=Dimension(name, outside, dropped)).dropping(whole.dropped)
 
     def dropping(self, names: Iterable[str]) -> Self:
         """The same analysis with exactly these items left out."""
@@ -109,7 +149,8 @@ class Spec:
         options: dict[str, Any] = {"model": self.model, "priors": self.priors}
         if self.bayes:
             options |= {"method": self.method, "bayes": self.bayes, "seed": self.seed}
-        return irt.fit(self.responses.without(self.dropped), start=start, progress=progress, **options)
+        responses = with_design(self.responses.without(self.dropped), self.group, self.weight, self.cluster)
+        return irt.fit(responses, anchors=self.anchors, start=start, progress=progress, **options)
 
     @property
     def _edits_and_drop(self) -> tuple[Edit, ...]:
@@ -127,19 +168,26 @@ class Spec:
             dropped = named(self.responses, self.dropped)
             items = f" without {dropped if len(dropped) <= 20 else counted(len(self.dropped), 'item')}"
         items += "".join(f", {words}" for words in describe_edits(self.edits))
+        items += "".join(f", {words} {name}" for role, words in DESIGN.items() if (name := getattr(self, role)))
+        items += ", anchored" * bool(self.anchors)
         priors = {"slopes": ", tamed slopes", "none": ", flat priors" if self.bayes else ", no priors"}
         method = "Bayesian " * bool(self.bayes and self.model in irt.MODELS)
         changes = "".join(f", {change}" for change in self.bayes.changes()) if self.bayes else ""
         seed = f", seed {self.seed}" * (self.seed != DEFAULT_SEED)
+        method = f"{self.dimension.name}: {method}" if self.dimension else method
         return f"{method}{irt.ALL_MODELS[self.model].title}{items}{priors.get(self.priors, '')}{changes}{seed}"
 
     def arguments(self) -> list[str]:
         """What to pass to `irtdesk` to repeat this analysis."""
         words = ["fit", str(self.data.path or self.data.name), *self.data.arguments]
         if self.edits:  # --items cannot name a merged item, nor leave out one that an edit names
-            words += [f"--edit={edit}" for edit in self._edits_and_drop]
-        elif self.dropped:
+            words += [f"--edit={edit}" for edit in (*self._all_edits, *self._edits_and_drop[len(self.edits) :])]
+        elif self.dropped or self.dimension:
             words.append(f"--items={join_list(self.kept)}")
+        changed = (role for role in DESIGN if getattr(self, role) != getattr(self.data.responses, role))
+        words += [f"--{role}={getattr(self, role) or ''}" for role in changed]
+        if self.anchors:
+            words.append(f"--anchors={self.anchors.path or 'calibration.csv'}")
         words += ["--model", self.model]
         if self.priors != "default":
             words += ["--priors", self.priors]

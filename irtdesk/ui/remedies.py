@@ -48,6 +48,7 @@ ACTIONS: dict[str, Callable[[Session, Remedy], None]] = {
     "restore": lambda session, remedy: session.restore(remedy.items),
     "model": lambda session, remedy: session.set_model(remedy.value),
     "priors": lambda session, remedy: session.set_priors(remedy.value),
+    "group": lambda session, remedy: session.set_design("group", remedy.value or None),
     "page": _show_page,
     "split": _split,
     **dict.fromkeys(("reverse", "key", "merge", "join"), _edit),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -118,6 +119,13 @@ class Session(QObject):
     def set_priors(self, priors: str) -> None:
         if self.spec:
             self.show(replace(self.spec, priors=priors), "change of priors")
+
+    def set_design(self, role: str, column: str | None) -> None:
+        """Choose the group, weight or cluster column. Only marginal ML can use one."""
+        if self.spec:
+            change: dict[str, Any] = {role: column}
+            spec = self.spec.by_method("mml") if column and self.spec.bayes else self.spec
+            self.show(replace(spec, **change), f"change of {role} column")
 
     def drop(self, names: Iterable[str]) -> None:
         if self.spec and (names := list(names)):

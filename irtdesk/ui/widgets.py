@@ -98,6 +98,15 @@ def boxed(layout: QLayout, name: str = "") -> QWidget:
     return widget
 
 
+def under(heading: QWidget, body: QWidget) -> QWidget:
+    """`body` takes all the height that `heading` leaves."""
+    top = column(heading)
+    top.setContentsMargins(14, 4, 12, 0)
+    layout = column(top, body, spacing=4)
+    layout.setStretch(1, 1)
+    return boxed(layout)
+
+
 def split(*parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     """Widgets with their shares of the space."""
     splitter = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)

@@ -42,3 +42,9 @@ def thresholds(fit: Fit, probability: float = 0.5) -> list[Floats]:
     """For each item, the θ at which a score above each category has this probability (Thurstonian thresholds)."""
     blocks = fit.calibration.blocks
     return fit.calibration.in_item_order(block.family.thresholds(block.x, probability) for block in blocks)
+
+
+def normal_densities(populations: Floats, theta: Floats) -> Floats:
+    """[population, θ], from each one's mean and SD."""
+    means, sds = populations.T[:, :, None]
+    return np.exp(-0.5 * ((theta - means) / sds) ** 2) / (sds * np.sqrt(2 * np.pi))

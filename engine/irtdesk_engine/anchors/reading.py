@@ -14,6 +14,8 @@ from irtdesk_engine.data.reading import examine
 from irtdesk_engine.data.rules.words import ranks
 from irtdesk_engine.progress import SILENT, Progress
 
+_FEW = 10
+
 
 def examine_for(
     anchors: Anchors, source: Source, overrides: Overrides | None = None, progress: Progress = SILENT
@@ -43,6 +45,12 @@ def examine_for(
     key = {name: anchor.key for name, anchor in matched.items() if anchor.key}
     if key and overrides.key is None and not _is_marked(first, key):
         changes["key"] = key
+    # A few people may all be right, or all wrong. In a whole class, that is a sign of another coding.
+    if first.sheet.n_rows <= _FEW * (len(matched) if first.plan.layout == "long" else 1):
+        changes["not_missing"] += {right: None for own in changes.get("key", {}).values() for right in own}
+        scale = next(iter(matched.values())).scale
+        if _looks_like_ticks(first) and "key" not in changes and "blank" not in scale and scale:
+            changes["order"] = overrides.order or [part for label in scale for part in parts_of(label)]
     return examine(source, overrides.changed(**changes), progress)
 
 
@@ -65,6 +73,11 @@ def _is_marked(reading: Reading, key: dict[str, tuple[str, ...]]) -> bool:
         return True
     given = {value_of(answer) for item in items for answer, _ in item.scores}
     return bool(items) and None not in marks and not rights <= given
+
+
+def _looks_like_ticks(reading: Reading) -> bool:
+    asked = reading.question is not None and reading.question.topic == "omitted"
+    return asked or any(item.labels[:1] == ("blank",) for item in reading.plan.items)
 
 
 def _is_number(label: str) -> bool:

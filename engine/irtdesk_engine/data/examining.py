@@ -201,7 +201,8 @@ class Examination:
             items.fields, items.kinds, {name: right for name, right in key.items() if right.strip()}, overrides
         )
         omitted = overrides.omitted or ("wrong" if any(item.key for item in scored) else "missing")
-        _allow_for_ticks(scored, omitted)
+        if not overrides.order:
+            _allow_for_ticks(scored, omitted)
         plans, changes = recoded([item.plan() for item in scored], items.known, overrides)
         self._decide(items=tuple(plans), omitted=omitted)
         self._notes += account.about_scales(scored, items.key.origin if items.key else "")

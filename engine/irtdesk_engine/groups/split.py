@@ -23,6 +23,7 @@ from irtdesk_engine.result import Fit
 
 LEAST_ANSWERS = 20
 """With fewer answers to an item, a group gets no parameters of its own for it."""
+_TRACE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,7 @@ class Splitter:
     def refit(self, split: Bools, start: SplitFit, progress: Progress) -> SplitFit:
         responses, place = self._laid_out(split)
         template = Calibration.rough(self.fit.model, responses.n_categories, responses.category_counts)
-        parameters = Parameters(start.laid_out_as(place, template), self.fit.priors, responses.n_answering)
+        parameters = Parameters(start.laid_out_as(place, template), self.fit.priors, self.responses.n_answering)
         found = estimate(responses, pack(responses, template.first_row), parameters, progress)
         return SplitFit(place, found.calibration, found.loglik, found.converged)
 
@@ -131,16 +132,34 @@ class Splitter:
 
     def _laid_out(self, split: Bools) -> tuple[Responses, Ints]:
         """The responses with each copy of a split item as an item of its own, and each [item, group]'s place."""
-        whole, widths = self.responses, np.where(split, self.n_copies, 1)
+        (whole, groups, cells), widths = self._padded, np.where(split, self.n_copies, 1)
         place = (np.cumsum(widths) - widths)[:, None] + self.copy * split[:, None]
         items = tuple(item for item, width in zip(whole.items, widths.tolist(), strict=True) for _ in range(width))
-        responses = replace(whole, items=items, item=place.astype(np.int16).ravel().take(self._cell))
+        responses = replace(whole, items=items, item=place.astype(np.int16).ravel().take(cells))
         vars(responses)["has_repeats"] = whole.has_repeats
-        return responses.in_groups(self.groups), place
+        return responses.in_groups(groups), place
 
     @cached_property
-    def _cell(self) -> Ints:
-        return self.responses.item * np.intp(len(self.groups.names)) + self.group_of_answer
+    def _padded(self) -> tuple[Responses, Groups, Ints]:
+        """With a trace of a person for each category that a group never used, and each answer's (item, group).
+
+        Otherwise that group's thresholds would run into each other, or to infinity, and the climb would not end.
+        """
+        whole, groups, group = self.responses, self.groups, self.group_of_answer
+        exists = np.arange(self.counts.shape[2]) < whole.n_categories[:, None, None]
+        item, extra, score = np.nonzero((self.counts == 0) & exists & self.enough[:, :, None])
+        if item.size:
+            weights = np.ones(whole.n_persons) if whole.weights is None else whole.weights
+            whole = Responses(
+                whole.items,
+                np.append(whole.starts, whole.starts[-1] + 1 + np.arange(item.size)),
+                np.append(whole.item, item.astype(np.int16)),
+                np.append(whole.score, score.astype(np.int8)),
+                weights=np.append(weights, np.full(item.size, _TRACE)),
+            )
+            groups = replace(groups, of_person=np.append(groups.of_person, extra.astype(np.int16)))
+            group = np.append(group, extra)
+        return whole, groups, whole.item * np.intp(len(groups.names)) + group
 
 
 def groups_of(fit: Fit) -> Groups:

@@ -139,6 +139,6 @@ class Climb(ABC, Generic[Point]):
                 excess[index] = excess[index].max(axis=1, keepdims=True)
             step = step / excess
         for block, index in zip(here.calibration.blocks, self._parameters.index, strict=True):
-            while not (valid := block.family.valid(block.x + 1.25 * step[index])).all():
-                step[index[~valid]] *= 0.7
+            while not (valid := block.family.valid(block.x + 1.25 * step[index])).all() and step[index[~valid]].any():
+                step[index[~valid]] *= 0.7 * (np.abs(step[index[~valid]]) > 1e-20)
         return step

@@ -5,9 +5,12 @@ from typing import Any
 from irtdesk.ui.page import Page
 from irtdesk.ui.pages.compare import ComparePage
 from irtdesk.ui.pages.data import DataPage
+from irtdesk.ui.pages.dimensions import DimensionsPage
 from irtdesk.ui.pages.dropout import DropOutPage
+from irtdesk.ui.pages.groups import GroupsPage
 from irtdesk.ui.pages.information import InformationPage
 from irtdesk.ui.pages.items import ItemsPage
+from irtdesk.ui.pages.linking import LinkingPage
 from irtdesk.ui.pages.model_fit import ModelFitPage
 from irtdesk.ui.pages.overview import OverviewPage
 from irtdesk.ui.pages.people import PeoplePage
@@ -25,6 +28,9 @@ PAGES: tuple[type[Page[Any, Any]], ...] = (
     ModelFitPage,
     DropOutPage,
     ComparePage,
+    GroupsPage,
+    LinkingPage,
+    DimensionsPage,
     SamplerPage,
     RecoveryPage,
 )

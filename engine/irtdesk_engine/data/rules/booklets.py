@@ -5,6 +5,8 @@ import numpy as np
 from irtdesk_engine.arrays import Bools, Ints
 
 _SAMPLE = 4000
+_LEAST_PEOPLE = 10
+"""Among fewer, blanks that look like a booklet's are as likely to be omissions."""
 
 
 def never_given(blank: Bools, booklet: Ints | None = None) -> Bools:
@@ -16,6 +18,8 @@ def never_given(blank: Bools, booklet: Ints | None = None) -> Bools:
             takers = (booklet == number) & ~absent
             if takers.sum() > 1:
                 left_out[takers] = blank[takers].all(axis=0)
+    if len(blank) < _LEAST_PEOPLE:
+        return left_out | absent[:, None]
     if not left_out.any() and not absent.all():
         present = np.flatnonzero(~absent)
         sample = blank[present[:: present.size // _SAMPLE + 1]]

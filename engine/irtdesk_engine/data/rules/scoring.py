@@ -182,7 +182,7 @@ def _score_keyed(items: list[Scored], key: Mapping[str, str], kept: set[Value]) 
     rights = [right_answers(key[item.source.name], item.source) for item in items]
     keys = {value for right in rights for value in right}
     pool, spellings = _pool(items), _spellings(items)
-    if sum(any(value in pool for value in right) for right in rights) < len(items) / 2:
+    if sum(any(value in pool or value in kept for value in right) for right in rights) < len(items) / 2:
         answers = listing([spellings[value] for value, _ in pool.most_common(5)])
         raise Question("key", f"The key holds {listing(sorted(map(shown, keys)))}, but the answers are {answers}.")
     are_letters = all(isinstance(value, str) and len(value) == 1 for value in keys)

@@ -1,0 +1,195 @@
+"""The Groups page."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from irtdesk.content.fairness import Anchoring, FairnessContent, fairness_content
+from irtdesk.content.groups import DifferenceContent, difference_content, plausible_csv
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Dataset
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.finding_strip import FindingStrip
+from irtdesk.ui.page import Page
+from irtdesk.ui.scoring import ask_and_save
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.tiles import Tiles
+from irtdesk.ui.widgets import Switch, boxed, button, choice, column, fill, label, row, split, tip, under
+from irtdesk_engine.data.design import design_columns
+
+Options = tuple[bool, str | None, Anchoring]
+_ROLES = {
+    "group": "Each group gets its own mean and SD of ability.",
+    "weight": "Sampling weights: how many people each person stands for.",
+    "cluster": "The schools or classes in which people were sampled. Standard errors then allow for them.",
+}
+_ANCHORINGS = (
+    ("Purified", "purified", "Items that show DIF are taken out of the anchors, round by round."),
+    ("All other items", "all", "Each item is tested against all the others, fair or not."),
+    ("Chosen…", "chosen", "The items that you believe are fair."),
+)
+
+
+class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
+    title = "Groups"
+    question = "Do groups differ, and are the items fair to them?"
+
+    def build(self) -> QWidget:
+        session = self.session
+        self.switch = Switch("View", ["Difference", "Fairness", "Impact"])
+        self.switch.changed.connect(self._switched)
+        self.save = button(
+            "Plausible values…",
+            lambda: ask_and_save(self, session, "plausible values", plausible_csv),
+            "Save ten random draws of each person's ability, for analyses that scores would bias.",
+        )
+        self.add_controls(self.switch, self.save)
+        self.findings, self.tiles, self.impact_tiles = FindingStrip(session), Tiles(), Tiles()
+        self.groups, self.items, self.impact = (TableView(session) for _ in range(3))
+        self.distributions, self.effects, self.curves, self.totals = (FigureView(session) for _ in range(4))
+        left = under(self.tiles, split((self.distributions, 3), (self.groups, 2), vertical=True))
+        self._views = QStackedWidget()
+        self._views.addWidget(split((left, 2), (self.effects, 1)))
+        self._views.addWidget(split((self.items, 3), (self.curves, 2)))
+        self._views.addWidget(under(self.impact_tiles, split((self.impact, 2), (self.totals, 3))))
+        session.item_selected.connect(self._draw_item)
+        return under(self.findings, self._views)
+
+    def surround(self, body: QWidget) -> QWidget:
+        self.columns = {role: choice(f"{role.title()} column") for role in _ROLES}
+        self.reference, self.anchoring = choice("Reference group"), choice("Anchors", _ANCHORINGS)
+        self.reference.setToolTip(tip("The group with which the others are compared."))
+        self._offered: tuple[Dataset, dict[str, tuple[str, ...]]] | None = None
+        self._anchors: Anchoring = "purified"
+        bar = row()
+        for role, box in self.columns.items():
+            box.setToolTip(tip(_ROLES[role]))
+            box.activated.connect(partial(self._chosen, role))
+            bar.addLayout(row(label(role.title()), box))
+        self._reference_box = boxed(row(label("Reference"), self.reference))
+        self._anchors_box = boxed(row(label("Anchors"), self.anchoring))
+        self._anchors_box.hide()
+        bar.addLayout(row(self._reference_box, self._anchors_box, None))
+        bar.setContentsMargins(14, 8, 12, 4)
+        for box in (*self.columns.values(), self.reference):
+            box.setMaximumWidth(150)
+        self.reference.currentIndexChanged.connect(self.refresh)
+        self.anchoring.activated.connect(self._anchoring_chosen)
+        layout = column(bar, body, spacing=0)
+        layout.setStretch(1, 1)
+        return boxed(layout)
+
+    def options(self) -> Options:
+        fairness = self.switch.index > 0
+        return fairness, self.reference.currentData(), self._anchors if fairness else ""
+
+    @staticmethod
+    def compute(context: Context, options: Options) -> DifferenceContent | FairnessContent:
+        fairness, reference, anchoring = options
+        return fairness_content(context, reference, anchoring) if fairness else difference_content(context, reference)
+
+    def refresh(self) -> None:
+        if (spec := self.session.spec) and self.isVisible():
+            if self._offered and self._offered[0] is spec.data:
+                self._show_columns(self._offered[1])
+            else:
+                self.choose_anchors("purified", refresh=False)
+                self._offered = spec.data, {}
+                work = partial(design_columns, spec.data.responses)
+                self.session.jobs.submit(
+                    "design", "Looking for groups", lambda _: work(), partial(self._offer, spec.data)
+                )
+        super().refresh()
+
+    def present(self, content: DifferenceContent | FairnessContent) -> None:
+        # The first group stands for "no choice", so that the content on show stays up to date.
+        fill(self.reference, [(name, name if place else None, "") for place, name in enumerate(content.groups)])
+        if isinstance(content, DifferenceContent):
+            self.tiles.set_tiles(content.tiles)
+            self.groups.set_table(content.table)
+            self.distributions.set_figure(content.distributions)
+            self.effects.set_figure(content.effects)
+        else:
+            self.impact_tiles.set_tiles(content.tiles)
+            self.items.set_table(content.table)
+            self.impact.set_table(content.impact)
+            self.totals.set_figure(content.totals)
+            self._draw_item()
+        self.findings.set_findings(content.findings)
+        self._arrange()
+        if not self.up_to_date:  # the chosen reference is not among these groups
+            self.refresh()
+
+    def choose_anchors(self, anchors: Anchoring, refresh: bool = True) -> None:
+        self._anchors = anchors
+        self.anchoring.setCurrentIndex(self.anchoring.findData(anchors if isinstance(anchors, str) else "chosen"))
+        if refresh:
+            self.refresh()
+
+    def _offer(self, data: Dataset, columns: dict[str, tuple[str, ...]]) -> None:
+        self._offered = data, columns
+        self.refresh()
+
+    def _show_columns(self, offered: dict[str, tuple[str, ...]]) -> None:
+        for role, box in self.columns.items():
+            current = getattr(self.session.spec, role)
+            names = dict.fromkeys([*offered.get(role, ()), *[current] * bool(current)])
+            fill(box, [("None", None, ""), *((name, name, "") for name in names)])
+            box.setCurrentIndex(list(names).index(current) + 1 if current else 0)
+        self._reference_box.setVisible(self.columns["group"].currentIndex() > 0 and self.switch.index != 1)
+        self._anchors_box.setVisible(self.switch.index > 0)
+
+    def _chosen(self, role: str, index: int) -> None:
+        self.session.set_design(role, self.columns[role].itemData(index))
+
+    def _switched(self) -> None:
+        self.refresh()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """The view changes only once its content is there."""
+        view = self.switch.index
+        if self.content is not None and isinstance(self.content, FairnessContent) == (view > 0):
+            self._views.setCurrentIndex(view)
+            self.findings.setVisible(view != 2 and bool(self.findings.findings))
+
+    def _draw_item(self) -> None:
+        if isinstance(self.content, FairnessContent):
+            curves = self.content.curves
+            self.curves.set_figure(curves.get(self.session.selected) or next(iter(curves.values())))
+
+    def _anchoring_chosen(self) -> None:
+        if self.anchoring.currentData() != "chosen" or self.session.spec is None:
+            self.choose_anchors(self.anchoring.currentData())
+            return
+        found = self.content.anchors if isinstance(self.content, FairnessContent) else ()
+        self.chooser = AnchorChooser(
+            self, self.session.spec.kept, self._anchors if isinstance(self._anchors, tuple) else found
+        )
+        self.chooser.finished.connect(lambda ok: self.choose_anchors(self.chooser.ticked if ok else self._anchors))
+        self.chooser.open()
+
+
+class AnchorChooser(QDialog):
+    def __init__(self, parent: QWidget, names: tuple[str, ...], ticked: tuple[str, ...]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Choose the anchors")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Anchor items")
+        for name in names:
+            QListWidgetItem(name, self.list).setCheckState(
+                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(
+            column(label("Tick at least three items that you believe are fair."), self.list, buttons, margin=14)
+        )
+
+    @property
+    def ticked(self) -> tuple[str, ...]:
+        entries = map(self.list.item, range(self.list.count()))
+        return tuple(entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked)

@@ -1,0 +1,116 @@
+"""The Linking page."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from irtdesk.content.linking import LinkChoice, LinkingContent, linking_content
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Spec
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.finding_strip import FindingStrip
+from irtdesk.ui.page import Page
+from irtdesk.ui.scoring import CALIBRATIONS, ask_and_save, ask_for, score_file
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.tiles import Tiles
+from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, row, split, tip, under
+from irtdesk_engine.anchors.common_items import LINK_METHODS
+from irtdesk_engine.anchors.saved import Anchors
+from irtdesk_engine.anchors.table import anchor_csv, as_anchors
+
+
+class LinkingPage(Page[LinkChoice, LinkingContent]):
+    title = "Linking"
+    question = "How do new people and items get on the same scale?"
+
+    def build(self) -> QWidget:
+        session = self.session
+        self.findings, self.tiles = FindingStrip(session), Tiles()
+        self.table, self.plot = TableView(session), FigureView(session)
+        self.add_controls(
+            button("Score a new file…", self._score, "Score other people with this analysis's items, key and codes."),
+            button(
+                "Save calibration…",
+                lambda: ask_and_save(self, session, "calibration", lambda context: anchor_csv(context.fit)),
+                "Save all that is needed to score another file later. It holds no one's answers.",
+            ),
+            button("Score with a saved one…", self._score_with_saved, "Choose a saved calibration, then a file."),
+        )
+        return under(self.findings, split((under(self.tiles, self.table), 5), (self.plot, 3)))
+
+    def surround(self, body: QWidget) -> QWidget:
+        self._saved: list[Anchors] = []
+        self._targets: dict[str, Spec | Anchors] = {}
+        self.earlier = choice("Link to")
+        self.earlier.setMaximumWidth(340)
+        self.method = choice("Linking method", [(title, name, hint) for name, (title, hint) in LINK_METHODS.items()])
+        self.purify = QCheckBox("Leave out items that have changed")
+        self.purify.setChecked(True)
+        self.purify.setToolTip(tip("An item that has drifted would pass its change to every linked score."))
+        for signal in (self.earlier.currentIndexChanged, self.method.currentIndexChanged, self.purify.toggled):
+            signal.connect(self.refresh)
+        browse = button("Saved…", self._ask_for_target, "Link to a saved calibration.")
+        self._bar = boxed(
+            row(label("Link to"), self.earlier, browse, label("  Method"), self.method, self.purify, None)
+        )
+        self._bar.setContentsMargins(14, 8, 12, 0)
+        layout = column(self._bar, body, spacing=0)
+        layout.setStretch(1, 1)
+        return boxed(layout)
+
+    def options(self) -> LinkChoice:
+        return LinkChoice(
+            self._targets.get(self.earlier.currentText()), self.method.currentData(), self.purify.isChecked()
+        )
+
+    @staticmethod
+    def compute(context: Context, options: LinkChoice) -> LinkingContent:
+        return linking_content(context, options)
+
+    def refresh(self) -> None:
+        if (spec := self.session.spec) and self.isVisible():
+            others = (one for one in self.session.document.analyses if one.spec.data is not spec.data)
+            names = {name.casefold() for name in spec.kept}
+            related = (one for one in others if not names.isdisjoint(map(str.casefold, one.spec.data.responses.names)))
+            self._list(
+                {
+                    f"{one.spec.data.name}: {one.name}": one.spec
+                    for one in related
+                    if one.spec.data.path != spec.data.path or not spec.data.path
+                }
+            )
+            self._bar.setVisible(spec.anchors is None)
+        super().refresh()
+
+    def present(self, content: LinkingContent) -> None:
+        self.findings.set_findings(content.findings)
+        self.tiles.set_tiles(content.tiles)
+        self.table.set_table(content.table)
+        self.plot.set_figure(content.plot)
+
+    def link_to_file(self, path: Path) -> None:
+        def loaded(anchors: Anchors) -> None:
+            self._saved.append(anchors)
+            self._list({}, anchors.name)
+            self.refresh()
+
+        model = self.session.spec.model if self.session.spec else None
+        self.session.jobs.submit("link", f"Reading {path.name}", lambda _: as_anchors(path, model), loaded)
+
+    def _list(self, analyses: dict[str, Spec], chosen: str = "") -> None:
+        self._targets = {**analyses, **{anchors.name: anchors for anchors in self._saved}}
+        fill(self.earlier, [(name, None, name) for name in self._targets or ["No open file shares items"]], chosen)
+        self.earlier.setEnabled(bool(self._targets))
+
+    def _ask_for_target(self) -> None:
+        if path := ask_for(self, "Link to a saved calibration", CALIBRATIONS):
+            self.link_to_file(path)
+
+    def _score(self) -> None:
+        if path := ask_for(self, "Score a new file"):
+            score_file(self.session, path)
+
+    def _score_with_saved(self) -> None:
+        calibration = ask_for(self, "Choose the saved calibration", CALIBRATIONS)
+        if calibration and (path := ask_for(self, "Choose the file to score")):
+            score_file(self.session, path, calibration)

@@ -1,0 +1,79 @@
+"""Saving a calibration or plausible values, and scoring another file with a calibration."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Dataset, Spec
+from irtdesk.ui.opening import OPEN
+from irtdesk.ui.session import Session
+from irtdesk_engine import InputError, Progress
+from irtdesk_engine.anchors.reading import examine_for
+from irtdesk_engine.anchors.saved import Anchors
+from irtdesk_engine.anchors.table import as_anchors
+from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.reading import responses_of
+
+CALIBRATIONS = "Item tables (*.csv *.xlsx);;All files (*)"
+
+
+def ask_for(parent: QWidget, title: str, kinds: str = "") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(name) if name else None
+
+
+def ask_and_save(parent: QWidget, session: Session, what: str, make: Callable[[Context], str]) -> None:
+    """As a CSV file, named after the data."""
+    if (spec := session.spec) is None:
+        return
+    suggested = (spec.data.path or Path()).parent / f"{Path(spec.data.name).stem} {what}.csv"
+    dialog = QFileDialog(parent, f"Save the {what}", str(suggested), "CSV file (*.csv)")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("csv")
+    if dialog.exec():
+        save_text(session, spec, Path(dialog.selectedFiles()[0]), make)
+    dialog.deleteLater()
+
+
+def save_text(session: Session, spec: Spec, path: Path, make: Callable[[Context], str]) -> None:
+    results, reporting = session.results, session.document.reporting
+
+    def work(progress: Progress) -> None:
+        if spec.data.path and path.resolve() == spec.data.path.resolve():
+            raise InputError(f"{path.name} holds the responses. Choose another name.")
+        text = make(Context(spec, results, progress, reporting))
+        try:
+            path.write_text(text, encoding="utf-8-sig")
+        except OSError as error:
+            raise InputError(f"{path.name} could not be saved: {str(error.strerror).lower()}.") from error
+
+    session.jobs.submit(path, f"Saving {path.name}", work, lambda _: session.said.emit(f"Saved {path.name}"))
+
+
+def score_file(session: Session, path: Path, calibration: Path | None = None) -> None:
+    """Open a file as a new analysis that holds the items of a saved calibration, or else of the current analysis."""
+    current, results = session.spec, session.results
+    name = session.document.name_of(current) if current else ""
+
+    def work(progress: Progress) -> Spec:
+        if calibration or current is None:
+            anchors: Anchors = as_anchors(calibration, current and current.model)
+        else:
+            anchors = as_anchors(results.fit(current, progress), progress=progress)
+            anchors = replace(anchors, name=f"{current.data.name} ({name})")
+        reading = examine_for(anchors, Source(path), progress=progress)
+        data = Dataset(path.name, responses_of(reading), path, tuple(reading.plan.overrides.words()))
+        spec, matched = Spec(data, anchors.model.name, anchors=anchors), anchors.matching(data.responses.names)
+        # New items would move the scores, so they wait until the user asks for them.
+        spec = spec.dropping(set(data.responses.names) - matched.keys()) if matched else spec
+        results.fit(spec, progress)
+        return spec
+
+    def scored(spec: Spec) -> None:
+        session.edit(f"score {path.name}", session.document.keeping(spec).showing(spec))
+        session.page_wanted.emit("Linking")
+
+    session.jobs.submit(OPEN, f"Scoring {path.name}", work, scored)
