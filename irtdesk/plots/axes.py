@@ -1,129 +1,104 @@
-"""Ticks, grid lines and axis titles."""
+"""pyqtgraph's axis, with our numbers and with names that fit."""
 
 import math
+from functools import cache
+from typing import Any
 
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QPainter
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
 from irtdesk.content.figure import Axis, Range
 from irtdesk.content.table import number
-from irtdesk.plots.frame import Frame, elided, pen
+from irtdesk.plots.notes import NO_PEN, Notes, pen
+from irtdesk.plots.theme import Theme
 
 Ticks = list[tuple[float, str]]
-_ALIGN = Qt.AlignmentFlag
-_WRAPPED = _ALIGN.AlignHCenter | Qt.TextFlag.TextWordWrap
 _LONGEST_NAME = 150
 _MOST_LINES = 4
 _ROOM_TO_WRAP = 70
 
 
+class Ruler(pg.AxisItem):
+    """It draws the grid and the numbers. Titles, and names that wrap or turn, are left to the notes."""
+
+    def __init__(self, side: str, view: Any) -> None:
+        self._reach = QRectF()
+        self._theme: Theme | None = None
+        super().__init__(side, linkView=view, parent=view.parentItem(), maxTickLength=0)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickAlpha=255, autoExpandTextSpace=False)
+        self.setGrid(side != "right" and 255)
+        self.setZValue(view.zValue() - 1)
+
+    def place(self, area: QRectF, labels: Ticks, notes: Notes, theme: Theme, labelled: bool = True) -> None:
+        """Lie along the plotting area."""
+        if theme is not self._theme:
+            self._theme = theme
+            self.setPen(pen(theme.colour("border")) if self.orientation == "bottom" else NO_PEN)
+            self.setTickPen(pen(theme.colour("grid")))
+            self.setTextPen(theme.colour("muted"))
+        self.prepareGeometryChange()
+        self.setStyle(tickFont=notes.face, showValues=labelled, tickTextOffset=5)
+        self.setTicks([labels])
+        self.linkedViewChanged(self.linkedView())
+        self.resize(area.size())
+        left = area.left() - self.width() * (self.orientation == "left") + area.width() * (self.orientation == "right")
+        self.setPos(left, area.bottom() if self.orientation == "bottom" else area.top())
+        self._reach = notes.rect().translated(-self.pos())
+
+    def boundingRect(self) -> QRectF:
+        """The whole panel, or pyqtgraph would leave out the numbers at the ends."""
+        return self._reach
+
+
+class _Spacing(pg.AxisItem):
+    def tickSpacing(self, low: float, high: float, most: float) -> Any:
+        """The least round step that fits no more than `most` times. On a tiny axis pyqtgraph fits one 2.25 times."""
+        least = (high - low) / most
+        levels = super().tickSpacing(0, 2.25 * 2 * least, 1)
+        if levels[0][0] < least * 0.999 and most >= 5:
+            levels = super().tickSpacing(0, 2.25 * 2.5 * least, 1)
+        return levels[:1]
+
+
+@cache
+def _spacing() -> _Spacing:
+    return _Spacing("left")
+
+
 def ticks(axis: Axis, span: Range, most: float) -> Ticks:
-    """At most about `most` ticks: at round numbers, or at evenly thinned names."""
-    low, high = span
+    """About `most` ticks or fewer: at round numbers, or at evenly thinned names."""
     if len(axis.names):
-        places = range(max(0, math.ceil(low)), min(len(axis.names) - 1, math.floor(high)) + 1)
+        places = range(max(0, math.ceil(span[0])), min(len(axis.names) - 1, math.floor(span[1])) + 1)
         return [(place, axis.names[place]) for place in places[:: max(1, math.ceil(len(places) / max(most, 1)))]]
-    span = low, high = axis.shown(low), axis.shown(high)
-    rough = (high - low) / max(most, 2.5)
-    power = 10.0 ** math.floor(math.log10(rough))
-    steps = [size * power for size in (0.5, 1, 2, 5, 10) if _counts(span, size * power)[1:]]
-    step = next((size for size in steps if size >= rough * 0.999), steps[-1])
+    low, high = axis.shown(span[0]), axis.shown(span[1])
+    slack = (high - low) * 1e-9
+    step, values = _spacing().tickValues(low - slack, high + slack, max(most, 4))[0]
+    if len(values) > max(1.5 * most, 2) + 1:
+        values = [value for value in values if round(value / step) % 2 == 0]
     format_ = f",.{max(0, -math.floor(math.log10(step) + 1e-9))}f"
-    return [(axis.shown.back(count * step), number(count * step, format_)) for count in _counts(span, step)]
+    return [(float(np.clip(axis.shown.back(value), *span)), number(value, format_)) for value in values]
 
 
-def _counts(span: Range, step: float) -> range:
-    return range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
+def y_ticks(notes: Notes, axis: Axis, span: Range, height: float) -> Ticks:
+    found = ticks(axis, span, height / (notes.line * (1 if len(axis.names) else 2.4)))
+    return [(value, notes.elided(text, _LONGEST_NAME)) for value, text in found]
 
 
-def y_ticks(painter: QPainter, axis: Axis, span: Range, height: float) -> Ticks:
-    return ticks(axis, span, height / (painter.fontMetrics().height() * (1 if len(axis.names) else 2.4)))
-
-
-def widest(painter: QPainter, labels: Ticks) -> float:
-    metrics = painter.fontMetrics()
-    return min(_LONGEST_NAME, max((metrics.horizontalAdvance(text) + 2 for _, text in labels), default=0))
-
-
-def label_room(axis: Axis, span: Range, width: float) -> float:
-    """The width that a level label on the x axis may take."""
-    return width / max(span[1] - span[0], 1) if len(axis.names) else _LONGEST_NAME
-
-
-def x_ticks(painter: QPainter, axis: Axis, span: Range, width: float) -> tuple[Ticks, bool]:
-    """The ticks, and whether their labels must be turned on end to fit."""
-    line = painter.fontMetrics().height()
+def x_ticks(notes: Notes, axis: Axis, span: Range, width: float) -> tuple[Ticks, float, float]:
+    """The ticks along x, the width of each label (0 if they must be turned on end), and their height."""
     if not len(axis.names):
-        rough = ticks(axis, span, width / 45)
-        return ticks(axis, span, width / (widest(painter, rough) + min(34, width / 14))), False
-    named = ticks(axis, span, width / line)
-    room = label_room(axis, span, width) - 6
+        room = widest(notes, ticks(axis, span, width / 45)) + min(34, width / 14)
+        return ticks(axis, span, width / room), room, notes.line
+    named, room = ticks(axis, span, width / notes.line), width / max(span[1] - span[0], 1) - 6
     if room >= _ROOM_TO_WRAP:
-        named = [(place, elided(painter, text, 2.4 * room)) for place, text in named]
-    return named, not all(_lines(painter, text, room) <= _MOST_LINES for _, text in named)
+        named = [(place, notes.elided(text, 2.4 * room)) for place, text in named]
+    boxes = [notes.wrapped(text, room) for _, text in named]
+    if any(box.width() > room or box.height() > (_MOST_LINES + 0.5) * notes.line for box in boxes):
+        return named, 0, widest(notes, named)
+    return named, room, max((box.height() for box in boxes), default=notes.line)
 
 
-def x_labels_height(painter: QPainter, labels: Ticks, turned: bool, room: float) -> float:
-    """`room` is the width that each label has."""
-    if turned:
-        return widest(painter, labels)
-    return painter.fontMetrics().height() * max((_lines(painter, text, room - 6) for _, text in labels), default=1)
-
-
-def _lines(painter: QPainter, text: str, width: float) -> float:
-    """How many lines the text takes when wrapped; infinitely many if a word is too wide."""
-    box = painter.boundingRect(QRectF(0, 0, max(width, 1), 0), _WRAPPED, text)
-    return math.inf if box.width() > width else round(box.height() / painter.fontMetrics().height())
-
-
-def draw_x_axis(painter: QPainter, frame: Frame, labels: Ticks, turned: bool, bottom: float) -> None:
-    area, line = frame.area, painter.fontMetrics().height()
-    for value, text in labels:
-        x = float(frame.px(value))
-        painter.setPen(pen(frame.theme.colour("grid")))
-        painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        painter.setPen(frame.theme.colour("ink" if text == frame.selected else "muted"))
-        if turned:
-            room = bottom - line - area.bottom() - 6
-            _upright(painter, x, area.bottom() + 4 + room / 2, room, text, _ALIGN.AlignRight)
-        else:
-            room = label_room(frame.plot.x, frame.x, area.width()) - 6
-            painter.drawText(
-                QRectF(x - room / 2, area.bottom() + 3, room, bottom - line - area.bottom() - 3), _WRAPPED, text
-            )
-    painter.setPen(pen(frame.theme.colour("border")))
-    painter.drawLine(QLineF(area.bottomLeft(), area.bottomRight()))
-    painter.setPen(frame.theme.colour("ink"))
-    box = QRectF(area.left(), bottom - line, area.width(), line)
-    painter.drawText(box, _ALIGN.AlignCenter, elided(painter, frame.plot.x.title, area.width()))
-
-
-def draw_y_grid(painter: QPainter, frame: Frame, labels: Ticks) -> None:
-    painter.setPen(pen(frame.theme.colour("grid")))
-    for value, _ in labels:
-        y = float(frame.py(value))
-        painter.drawLine(QLineF(frame.area.left(), y, frame.area.right(), y))
-
-
-def draw_y_axis(painter: QPainter, frame: Frame, title: str, labels: Ticks, edge: float, right: bool = False) -> None:
-    """`edge` is the outer limit, where the title goes."""
-    area, line = frame.area, painter.fontMetrics().height()
-    left = area.right() + 5 if right else area.left() - 5 - _LONGEST_NAME
-    align = (_ALIGN.AlignLeft if right else _ALIGN.AlignRight) | _ALIGN.AlignVCenter
-    painter.setPen(frame.theme.colour("muted"))
-    for value, text in labels:
-        box = QRectF(left, float(frame.py(value, right)) - line / 2, _LONGEST_NAME, line)
-        painter.drawText(box, align, elided(painter, text, _LONGEST_NAME))
-    painter.setPen(frame.theme.colour("ink"))
-    middle = edge - line / 2 if right else edge + line / 2
-    _upright(painter, middle, area.center().y(), area.height() + 2 * line, title, _ALIGN.AlignHCenter)
-
-
-def _upright(painter: QPainter, x: float, y: float, length: float, text: str, align: Qt.AlignmentFlag) -> None:
-    line = painter.fontMetrics().height()
-    painter.save()
-    painter.translate(x, y)
-    painter.rotate(-90)
-    box = QRectF(-length / 2, -line / 2, length, line)
-    painter.drawText(box, align | _ALIGN.AlignVCenter, elided(painter, text, length))
-    painter.restore()
+def widest(notes: Notes, labels: Ticks) -> float:
+    return min(_LONGEST_NAME, max((notes.metrics.horizontalAdvance(text) + 2 for _, text in labels), default=0))

@@ -3,23 +3,28 @@
 import math
 import time
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsScene, QGraphicsView
 
-from irtdesk.content.figure import Curves, Figure, Grid, Plot, Points, Range
-from irtdesk.plots.draw import SMALLEST_PANEL, columns_for, draw_plot, panels_of
-from irtdesk.plots.frame import Frame, View, elided, pen
-from irtdesk.plots.hover import Hit, hit_at
+from irtdesk.content.figure import Curves, Figure, Grid, Points
+from irtdesk.plots.frame import SMALLEST_DRAG, Frame, Look, View
+from irtdesk.plots.hover import Hit, hit_at, read_out
+from irtdesk.plots.notes import Notes
+from irtdesk.plots.panel import SMALLEST_PANEL, Panel, columns_for, panels_of
 from irtdesk.plots.theme import theme_of
 
-_PAINT_SECONDS = 0.03
+_TURN_SECONDS = 0.012
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+_CHANGES = {QEvent.Type.Show, QEvent.Type.PaletteChange, QEvent.Type.DevicePixelRatioChange}
+
+pg.setConfigOptions(mouseRateLimit=0)
 
 
-class Canvas(QAbstractScrollArea):
-    """Draws only the panels in view, a few at a time, and keeps their pictures until something changes."""
+class Canvas(QGraphicsView):
+    """It has panels only for the plots in view, and brings a few of them up to date in each turn of the event loop."""
 
     item_clicked = Signal(str)
     item_opened = Signal(str)
@@ -27,221 +32,188 @@ class Canvas(QAbstractScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setScene(pg.GraphicsScene(parent=self))
         self.figure: Figure = Grid("", ())
         self.selected = ""
         self.corner = 0
         """Width kept clear for controls, beside the title of a single plot."""
         self.hit: Hit | None = None
-        self.complete = False
-        """Whether every panel of this figure that is in view has been painted."""
         self._views: dict[int, View] = {}
-        self._drawn: dict[int, tuple[QPixmap, list[Frame]]] = {}
+        self._panels: dict[int, Panel] = {}
+        self._spare: list[Panel] = []
         self._columns, self._cell = 1, QSizeF(1, 1)
-        self._drag: tuple[QPointF, QPointF] | None = None
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(220, 170)
+        self._pressed: QPointF | None = None
+        self._read_out = Notes()
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._take_turn)
+        self.scene().addItem(self._read_out)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setFrameShape(QGraphicsView.Shape.NoFrame)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setAcceptDrops(False)
         self.viewport().setMouseTracking(True)
+        self.setMinimumSize(220, 170)
         self.setAccessibleDescription("Plus and minus zoom, the arrow keys move, and 0 resets.")
+        self.verticalScrollBar().valueChanged.connect(self._refresh)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every panel in view is up to date."""
+        return not self._timer.isActive()
 
     def set_figure(self, figure: Figure) -> None:
-        self.figure, self.hit, self.complete = figure, None, False
+        self.figure = figure
         self.setAccessibleName(figure.title)
         self.reset_zoom()
         self._lay_out()
 
     def select(self, item: str) -> None:
         self.selected = item
-        panels = panels_of(self.figure)
-        for index in list(self._drawn):
-            if any(isinstance(mark, Curves | Points) and len(mark.items) for mark in panels[index].marks):
-                del self._drawn[index]
-        for index, plot in enumerate(panels):
+        for index, plot in enumerate(panels_of(self.figure)):
             if item and plot.item == item:
-                box, bar = self._box(index), self.verticalScrollBar()
-                bar.setValue(bar.value() + int(min(box.top(), max(0, box.bottom() - self.viewport().height()))))
-        self.viewport().update()
+                self.ensureVisible(self._box(index), 0, 0)
+        self._refresh()
 
     def reset_zoom(self) -> None:
         self._views.clear()
-        self._drawn.clear()
         self.zoomed.emit(False)
-        self.viewport().update()
+        self._refresh()
 
     def frames(self, index: int = 0) -> list[Frame]:
         """A panel's frames, in the panel's own pixels."""
-        return self._panel(index)[1]
+        if index not in self._panels:
+            self._panels[index] = self._spare.pop() if self._spare else Panel(self.scene())
+            moved = self._panels[index].frames[0].view.sigRangeChangedManually
+            moved.connect(self._moved, Qt.ConnectionType.UniqueConnection)
+        self._panels[index].display(self._look(index))
+        return self._panels[index].frames
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _CHANGES:
+            self._refresh()
+        elif event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return super().event(event)
+
+    def sizeHint(self) -> QSize:
+        """Not that of the scene, which follows the widget's size."""
+        return self.minimumSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._lay_out()
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Leave:
-            self.hit = None
-            self.viewport().update()
-        return super().viewportEvent(event)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme, panels = theme_of(self.palette()), panels_of(self.figure)
-        top = self.verticalScrollBar().value()
-        first = int(top // self._cell.height()) * self._columns
-        last = math.ceil((top + self.viewport().height()) / self._cell.height()) * self._columns
-        shown = range(first, min(last, len(panels)))
-        self._drawn = {
-            index: (picture, frames)
-            for index, (picture, frames) in self._drawn.items()
-            if index in shown and frames[0].theme is theme and picture.devicePixelRatio() == self.devicePixelRatioF()
-        }
-        deadline = time.perf_counter() + _PAINT_SECONDS
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), theme.colour("paper"))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index in shown:
-                if index not in self._drawn and index != first and time.perf_counter() > deadline:
-                    continue
-                painter.drawPixmap(self._box(index).topLeft().toPoint(), self._panel(index)[0])
-                if len(panels) > 1 and self.selected and panels[index].item == self.selected:
-                    painter.setPen(pen(theme.colour("accent"), 1.5))
-                    painter.drawRoundedRect(self._box(index).adjusted(2, 2, -2, -2), 5, 5)
-            self._paint_pointer(painter)
-        self.complete = all(index in self._drawn for index in shown)
-        if not self.complete:
-            self.viewport().update()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._drag = event.position(), event.position()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag:
-            self._drag = self._drag[0], event.position()
-        self.hit = self._hit_at(event.position())
-        shape = Qt.CursorShape.PointingHandCursor if self.hit and self.hit.item else Qt.CursorShape.ArrowCursor
-        self.viewport().setCursor(shape)
-        self.viewport().update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag = self._drag, None
-        if drag is None or (index := self._index_at(drag[0])) is None:
-            return
-        box = QRectF(drag[0], event.position()).normalized().translated(-self._box(index).topLeft())
-        if min(box.width(), box.height()) > 8:
-            frame = self.frames(index)[0]
-            (left, low), (right, high) = frame.at(box.left(), box.bottom()), frame.at(box.right(), box.top())
-            self._zoom_to(index, ((left, right), (low, high)))
-        elif item := ((hit := self._hit_at(event.position())) and hit.item) or self._plot(index).item:
-            self.item_clicked.emit(item)
-        self.viewport().update()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._views:
-            self.reset_zoom()
-        elif (index := self._index_at(event.position())) is not None and self._plot(index).item:
-            self.item_opened.emit(self._plot(index).item)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """The wheel scrolls, here or in the page around; with Ctrl it zooms."""
-        index = self._index_at(event.position())
-        if index is None or not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.hit = None
-            super().wheelEvent(event)
-            return
-        frame, place = self.frames(index)[0], event.position() - self._box(index).topLeft()
-        factor, (x, y) = 0.8 ** (event.angleDelta().y() / 120), frame.at(place.x(), place.y())
-        self._zoom_to(index, (_scaled(frame.x, x, factor), _scaled(frame.y, y, factor)))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, panels = Qt.Key(event.key()), panels_of(self.figure)
-        index = next((index for index, plot in enumerate(panels) if plot.item == self.selected), 0)
-        if self._views and key in (Qt.Key.Key_0, Qt.Key.Key_Escape):
-            self.reset_zoom()
-        elif panels and (key in _ZOOMS or (key in _PANS and index in self._views)):
-            frame, (dx, dy), factor = self.frames(index)[0], _PANS.get(key, (0, 0)), _ZOOMS.get(key, 1.0)
-            x, y = (_scaled(span, sum(span) / 2, factor, 0.1 * step) for span, step in ((frame.x, dx), (frame.y, dy)))
-            self._zoom_to(index, (x, y))
-        elif key in _PANS and len(panels) > 1 and panels[index].item:
-            dx, dy = _PANS[key]
-            self.item_clicked.emit(panels[max(0, min(index + dx - dy * self._columns, len(panels) - 1))].item)
-        else:
-            super().keyPressEvent(event)
-
-    def _plot(self, index: int) -> Plot:
-        return panels_of(self.figure)[index]
 
     def _lay_out(self) -> None:
         width, height = max(1, self.viewport().width()), max(1, self.viewport().height())
         # By the outer width, which the scroll bar does not change; otherwise the two could flip to and fro.
         self._columns = columns_for(self.figure, self.width() - 14, height)
-        rows = max(1, math.ceil(len(panels_of(self.figure)) / self._columns))
-        self._cell = QSizeF(width // self._columns, max(height // rows, SMALLEST_PANEL.height()))
-        bar = self.verticalScrollBar()
-        bar.setRange(0, max(0, int(rows * self._cell.height()) - height))
-        bar.setPageStep(height)
-        bar.setSingleStep(30)
-        self._drawn.clear()
+        count = len(panels_of(self.figure))
+        rows = max(1, math.ceil(count / self._columns))
+        self._cell = QSizeF(width // self._columns, max(height // rows, SMALLEST_PANEL.height() if count > 1 else 1))
+        self.setSceneRect(0, 0, 1, rows * self._cell.height())
+        self._refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position() if event.button() == Qt.MouseButton.LeftButton else None
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(None if event.buttons() else event.position())
+        if event.buttons():
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        pressed, self._pressed = self._pressed, None
+        if pressed is not None and (pressed - event.position()).manhattanLength() <= SMALLEST_DRAG:
+            whole = self._point_at(event.position())
+            if item := (self.hit and self.hit.item) or whole:
+                self.item_clicked.emit(item)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._views:
+            self.reset_zoom()
+        elif item := self._point_at(event.position()):
+            self.item_opened.emit(item)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel scrolls, here or in the page around; with Ctrl it zooms."""
+        zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        (QGraphicsView if zooms else QAbstractScrollArea).wheelEvent(self, event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, panels = Qt.Key(event.key()), panels_of(self.figure)
+        index = next((index for index, plot in enumerate(panels) if plot.item == self.selected), 0)
+        dx, dy = _PANS.get(key, (0, 0))
+        if self._views and key in (Qt.Key.Key_0, Qt.Key.Key_Escape):
+            self.reset_zoom()
+        elif panels and (key in _ZOOMS or (key in _PANS and index in self._views)):
+            view = self.frames(index)[0].view
+            view.scaleBy([_ZOOMS.get(key, 1.0)] * 2)
+            view.translateBy((0.1 * dx * view.viewRect().width(), 0.1 * dy * view.viewRect().height()))
+            self._moved()
+        elif key in _PANS and len(panels) > 1 and panels[index].item:
+            self.item_clicked.emit(panels[max(0, min(index + dx - dy * self._columns, len(panels) - 1))].item)
+        else:
+            QAbstractScrollArea.keyPressEvent(self, event)
 
     def _box(self, index: int) -> QRectF:
         row, column = divmod(index, self._columns)
-        top = row * self._cell.height() - self.verticalScrollBar().value()
-        return QRectF(QPointF(column * self._cell.width(), top), self._cell)
+        return QRectF(QPointF(column * self._cell.width(), row * self._cell.height()), self._cell)
 
-    def _index_at(self, place: QPointF) -> int | None:
-        column = min(int(place.x() // max(self._cell.width(), 1)), self._columns - 1)
-        index = int((place.y() + self.verticalScrollBar().value()) // self._cell.height()) * self._columns + column
-        return index if 0 <= index < len(panels_of(self.figure)) else None
+    def _look(self, index: int) -> Look:
+        plot = (panels := panels_of(self.figure))[index]
+        # A panel that has no use for the selection is not drawn again when that changes.
+        shows = len(plot.x.names) or any(isinstance(mark, Curves | Points) and len(mark.items) for mark in plot.marks)
+        outlined = len(panels) > 1 and plot.item == self.selected != ""
+        theme, selected, view = theme_of(self.palette()), self.selected if shows else "", self._views.get(index)
+        return Look(plot, self._box(index), theme, selected, view, self.corner, outlined, self.devicePixelRatioF())
 
-    def _panel(self, index: int) -> tuple[QPixmap, list[Frame]]:
-        if index not in self._drawn:
-            theme, ratio = theme_of(self.palette()), self.devicePixelRatioF()
-            picture = QPixmap((self._cell * ratio).toSize())
-            picture.setDevicePixelRatio(ratio)
-            picture.fill(theme.colour("paper"))
-            with QPainter(picture) as painter:
-                box, view = QRectF(QPointF(), self._cell), self._views.get(index)
-                frames = draw_plot(painter, box, self._plot(index), theme, self.selected, view, self.corner)
-            self._drawn[index] = picture, frames
-        return self._drawn[index]
+    def _refresh(self) -> None:
+        self._point_at(None)
+        if self.backgroundBrush().color() != (paper := theme_of(self.palette()).colour("paper")):
+            self.setBackgroundBrush(paper)
+        if self.isVisible():
+            self._timer.start()
 
-    def _hit_at(self, place: QPointF) -> Hit | None:
-        if (index := self._index_at(place)) is None:
-            return None
-        origin = self._box(index).topLeft()
-        for frame in self.frames(index):
-            if frame.area.contains(place - origin):
-                hit = hit_at(frame, place - origin)
-                return Hit(hit.place + origin, tuple(dict.fromkeys(filter(None, hit.lines))), hit.item)
-        return None
+    def _take_turn(self) -> None:
+        top, tall = self.verticalScrollBar().value(), self._cell.height()
+        last = min(math.ceil((top + self.viewport().height()) / tall) * self._columns, len(panels_of(self.figure)))
+        shown, deadline = range(int(top // tall) * self._columns, last), time.perf_counter() + _TURN_SECONDS
+        for index, panel in list(self._panels.items()):
+            if index not in shown or panel.look != self._look(index):
+                panel.hide()
+                self._spare.append(self._panels.pop(index))
+        for index in shown:
+            if index not in self._panels:
+                self.frames(index)
+                if time.perf_counter() > deadline:
+                    return self._timer.start()
 
-    def _zoom_to(self, index: int, view: View) -> None:
-        home = self._plot(index).ranges[:2]
-        if all(1e-4 < (high - low) / (end - start) < 1e3 for (low, high), (start, end) in zip(view, home, strict=True)):
-            self._views[index], self.hit = view, None
-            self._drawn.pop(index, None)
-            self.zoomed.emit(True)
-            self.viewport().update()
+    def _moved(self) -> None:
+        for index, panel in list(self._panels.items()):
+            frame = panel.frames[0]
+            x, y = map(tuple, frame.view.viewRange())
+            if (x, y) != (frame.x, frame.y):
+                self._views[index] = x, y
+                self.zoomed.emit(True)
+                self.frames(index)
+        self._refresh()
 
-    def _paint_pointer(self, painter: QPainter) -> None:
-        theme = theme_of(self.palette())
-        if self._drag and (self._drag[0] - self._drag[1]).manhattanLength() > 8:
-            painter.setPen(pen(theme.colour("accent")))
-            painter.setBrush(theme.colour("accent", 0.12))
-            painter.drawRect(QRectF(*self._drag).normalized())
-        elif self.hit:
-            place, room = self.hit.place, self.viewport().rect()
-            text = "\n".join(elided(painter, line, room.width() - 24) for line in self.hit.lines)
-            box = QRectF(painter.fontMetrics().boundingRect(room, 0, text)).adjusted(0, 0, 16, 10)
-            left = place.x() + 14 if place.x() + 14 + box.width() < room.width() else place.x() - 14 - box.width()
-            box.moveTo(max(2.0, left), max(2.0, place.y() - box.height() - 8))
-            painter.setPen(pen(theme.colour("ink"), 1.2))
-            painter.drawEllipse(place, 4, 4)
-            painter.setPen(pen(theme.colour("border")))
-            painter.setBrush(theme.colour("panel", 0.96))
-            painter.drawRoundedRect(box, 5, 5)
-            painter.setPen(theme.colour("ink"))
-            painter.drawText(box.adjusted(8, 5, 0, 0), 0, text)
-
-
-def _scaled(span: Range, about: float, factor: float, shift: float = 0.0) -> Range:
-    move = (span[1] - span[0]) * shift
-    return about + (span[0] - about) * factor + move, about + (span[1] - about) * factor + move
+    def _point_at(self, place: QPointF | None) -> str:
+        """Read out what lies there. Returns the item that the whole panel is about."""
+        self.hit, item = None, ""
+        spot = QPointF(-1, -1) if place is None else self.mapToScene(place.toPoint())
+        for panel in self._panels.values():
+            if panel.look and panel.look.box.contains(spot):
+                inner, item = spot - panel.pos(), panel.look.plot.item
+                for frame in panel.frames:
+                    if frame.area.contains(inner):
+                        self.hit = hit_at(frame, inner)
+                        room = self.mapToScene(self.viewport().rect()).boundingRect()
+                        read_out(self._read_out, self.hit, panel.pos(), room, frame.theme)
+        self._read_out.setVisible(self.hit is not None)
+        hand = self.hit and self.hit.item
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if hand else Qt.CursorShape.ArrowCursor)
+        return item

@@ -1,13 +1,15 @@
 """What lies under the pointer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRect, QRectF
 
 from irtdesk.content.figure import Axis, Bars, Curves, HeatMap, Line, Mark, Points
 from irtdesk.content.table import number
 from irtdesk.plots.frame import Frame
+from irtdesk.plots.notes import Notes, pen
+from irtdesk.plots.theme import Theme
 from irtdesk_engine.arrays import Floats
 
 _REACH = 12.0
@@ -26,7 +28,22 @@ def hit_at(frame: Frame, place: QPointF) -> Hit:
     hits = [hit for mark in frame.plot.marks if (hit := _hit(mark, frame, place)) and hit.distance <= _REACH]
     x, y = frame.at(place.x(), place.y())
     nothing = Hit(place, (_reading(frame.plot.x, x), _reading(frame.plot.y, y)))
-    return min(hits, key=lambda hit: hit.distance, default=nothing)
+    hit = min(hits, key=lambda hit: hit.distance, default=nothing)
+    return replace(hit, lines=tuple(dict.fromkeys(filter(None, hit.lines))))
+
+
+def read_out(notes: Notes, hit: Hit, origin: QPointF, room: QRectF, theme: Theme) -> None:
+    """Ring the hit, which is in a panel at `origin`, and write its lines beside it, within the room."""
+    place, text = hit.place + origin, "\n".join(notes.elided(line, room.width() - 24) for line in hit.lines)
+    box = QRectF(notes.metrics.boundingRect(QRect(), 0, text)).adjusted(0, 0, 16, 10)
+    left = place.x() + 14 if place.x() + 14 + box.width() < room.right() else place.x() - 14 - box.width()
+    box.moveTo(max(2.0, left), max(room.top() + 2, place.y() - box.height() - 8))
+    # No larger than need be, since all that lies under it is painted again.
+    notes.start(box.united(QRectF(-5, -5, 10, 10).translated(place)).adjusted(-1, -1, 1, 1))
+    box.translate(-notes.pos())
+    notes.draw("drawEllipse", place - notes.pos(), 4, 4, edge=pen(theme.colour("ink"), 1.2))
+    notes.draw("drawRoundedRect", box, 5, 5, edge=pen(theme.colour("border")), fill=theme.colour("panel", 0.96))
+    notes.write(box.adjusted(8, 5, 0, 0), text, theme.colour("ink"))
 
 
 def _hit(mark: Mark, frame: Frame, place: QPointF) -> Hit | None:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
 
-from irtdesk.content.figure import Band, Bars, Colour, Curves, HeatMap, Line, Mark, Plot, Points, Rule
+from irtdesk.content.figure import Band, Bars, Colour, Curves, HeatMap, Line, Mark, Points, Rule
 from irtdesk.content.table import number
-from irtdesk.plots.frame import elided, pen
+from irtdesk.plots.frame import Look
 from irtdesk.plots.marks import FEW_CURVES, dash_of
+from irtdesk.plots.notes import ALIGN, Notes, pen
 from irtdesk.plots.theme import Theme
 
 _MOST_ROWS = 3
@@ -25,15 +25,15 @@ class _Entry:
     width: float = 2.0
 
 
-def draw_legend(painter: QPainter, box: QRectF, plot: Plot, theme: Theme, selected: str) -> float:
+def add_legend(notes: Notes, box: QRectF, look: Look) -> float:
     """Draw at the top of the box, and return the height used. If the items do not fit, only the selected is named."""
-    line = painter.fontMetrics().height() + 2
+    line, theme = notes.line + 2, look.theme
     for every_item in (True, False):
         placed, x, row = [], 0.0, 0
-        for entry in (entry for mark in plot.marks for entry in _entries(mark, theme, selected, every_item)):
+        for entry in (entry for mark in look.plot.marks for entry in _entries(mark, theme, look.selected, every_item)):
             one_of_many = every_item and isinstance(entry.mark, Curves) and len(entry.mark.items) <= FEW_CURVES
-            text = elided(painter, entry.text, 125 if one_of_many else box.width() - _SWATCH)
-            width = _SWATCH + painter.fontMetrics().horizontalAdvance(text)
+            text = notes.elided(entry.text, 125 if one_of_many else box.width() - _SWATCH)
+            width = _SWATCH + notes.metrics.horizontalAdvance(text)
             if x and x + width > box.width():
                 x, row = 0.0, row + 1
             placed.append((entry, text, QRectF(box.left() + x, box.top() + row * line, width + 2, line), row))
@@ -42,9 +42,8 @@ def draw_legend(painter: QPainter, box: QRectF, plot: Plot, theme: Theme, select
             break
     for entry, text, place, at in placed:
         if at < _MOST_ROWS:
-            _swatch(painter, entry, QPointF(place.left() + 9, place.center().y()), theme)
-            painter.setPen(theme.colour("ink"))
-            painter.drawText(place.adjusted(_SWATCH - 1, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+            _swatch(notes, entry, QPointF(place.left() + 9, place.center().y()), theme)
+            notes.write(place.adjusted(_SWATCH - 1, 0, 0, 0), text, theme.colour("ink"), ALIGN.AlignVCenter)
     return min(row + 1, _MOST_ROWS) * line if placed else 0.0
 
 
@@ -71,13 +70,11 @@ def _entries(mark: Mark, theme: Theme, selected: str, every_item: bool) -> list[
     return [_Entry(mark.name, mark.colour, mark, style, 1.5 if dashed else 2)] if mark.name else []
 
 
-def _swatch(painter: QPainter, entry: _Entry, centre: QPointF, theme: Theme) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(entry.colour, {Band: 0.25, Bars: 0.6}.get(type(entry.mark), 1.0)))
+def _swatch(notes: Notes, entry: _Entry, centre: QPointF, theme: Theme) -> None:
+    colour = theme.colour(entry.colour, {Band: 0.25, Bars: 0.6}.get(type(entry.mark), 1.0))
     if isinstance(entry.mark, Points):
-        painter.drawEllipse(centre, 3.2, 3.2)
+        notes.draw("drawEllipse", centre, 3.2, 3.2, fill=colour)
     elif isinstance(entry.mark, Band | Bars | HeatMap):
-        painter.drawRect(QRectF(centre.x() - 7, centre.y() - 5, 14, 10))
+        notes.draw("drawRect", QRectF(-7, -5, 14, 10).translated(centre), fill=colour)
     else:
-        painter.setPen(pen(theme.colour(entry.colour), entry.width, entry.style))
-        painter.drawLine(QLineF(centre.x() - 9, centre.y(), centre.x() + 9, centre.y()))
+        notes.draw("drawLine", QLineF(-9, 0, 9, 0).translated(centre), edge=pen(colour, entry.width, entry.style))

@@ -1,13 +1,16 @@
-"""How each kind of mark is drawn."""
+"""From each kind of mark to pyqtgraph's items."""
 
+import math
 from functools import singledispatch
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPen
 
 from irtdesk.content.figure import Band, Bars, Colour, Curves, HeatMap, Label, Line, Mark, Points, Rule
-from irtdesk.plots.frame import Frame, pen, polygon, polyline
+from irtdesk.plots.frame import Frame
+from irtdesk.plots.notes import NO_PEN, pen
 from irtdesk.plots.theme import Theme
 from irtdesk_engine.arrays import Bools, Floats
 
@@ -25,147 +28,150 @@ def dash_of(colour: int, theme: Theme) -> Qt.PenStyle:
 
 
 @singledispatch
-def draw_mark(mark: Mark, painter: QPainter, frame: Frame) -> None:
+def add_mark(mark: Mark, frame: Frame) -> None:
     raise TypeError(f"No way to draw a {type(mark).__name__}")
 
 
-@draw_mark.register
-def _line(mark: Line, painter: QPainter, frame: Frame) -> None:
-    colour = frame.theme.colour(mark.colour)
-    x, y = frame.px(mark.x), frame.py(mark.y, mark.right)
-    painter.setPen(pen(colour, mark.width, _DASHES[mark.dashed]))
-    polyline(painter, x, y)
+@add_mark.register
+def _line(mark: Line, frame: Frame) -> None:
+    y = frame.level(mark.y, mark.right)
+    _curve(frame, mark.x, y, frame.pen(mark.colour, mark.width, 1, _DASHES[mark.dashed]))
     if not mark.right:
-        _mark_peak(painter, frame, x, y, colour)
+        _mark_peak(frame, mark.x, y, mark.colour)
 
 
-@draw_mark.register
-def _curves(mark: Curves, painter: QPainter, frame: Frame) -> None:
-    x, y = frame.px(mark.x), frame.py(mark.y, mark.right)
-    count = len(mark.items)
-    chosen = mark.items.index(frame.selected) if frame.selected in mark.items else None
-    # Qt draws lines one pixel wide many times faster than wider ones.
-    crowd = count > FEW_CURVES
-    for row in range(count):
-        colour = frame.theme.colour(mark.colours[row], max(0.25, min(0.85, 25 / count)))
-        style = pen(colour, 0) if crowd else pen(colour, 1.5, dash_of(mark.colours[row], frame.theme))
-        painter.setPen(style)
-        if row != chosen:
-            thin = slice(None, None, 1 + count // (2 * _MOST_CURVES))
-            polyline(painter, x[thin], y[row, thin])
-    for row in np.flatnonzero((y < frame.area.top()).any(axis=1))[:_MOST_CURVES]:
-        _mark_peak(painter, frame, x, y[row], frame.theme.colour(mark.colours[row]))
-    if chosen is not None:
-        for colour, width in (frame.theme.colour("paper", 0.8), 6), (frame.theme.colour(mark.colours[chosen]), 3.2):
-            painter.setPen(pen(colour, width))
-            polyline(painter, x, y[chosen])
+@add_mark.register
+def _curves(mark: Curves, frame: Frame) -> None:
+    y, count = frame.level(mark.y, mark.right), len(mark.items)
+    opacity, crowd = max(0.25, min(0.85, 25 / max(count, 1))), count > FEW_CURVES
     if crowd:
-        _name_peaks(mark, painter, frame, x, y)
+        # One item for each colour, and one pixel wide, which Qt draws many times faster than any wider line.
+        step = 1 + count // (2 * _MOST_CURVES)
+        for shade, rows in _by_colour(mark, frame):
+            parted = np.c_[y[rows, ::step], np.full(rows.sum(), np.nan)]
+            x = np.tile(np.r_[mark.x[::step], np.nan], len(parted))
+            _curve(frame, x, parted.ravel(), frame.pen(shade, 0, opacity), smooth=step == 1)
+    else:
+        for values, colour in zip(y, mark.colours, strict=True):
+            _curve(frame, mark.x, values, frame.pen(colour, 1.5, opacity, dash_of(colour, frame.theme)))
+    for row in np.flatnonzero((y > frame.y[1]).any(axis=1))[:_MOST_CURVES]:
+        _mark_peak(frame, mark.x, y[row], mark.colours[row])
+    if frame.selected in mark.items:
+        row = mark.items.index(frame.selected)
+        _curve(frame, mark.x, y[row], frame.pen("paper", 6, 0.8))
+        _curve(frame, mark.x, y[row], frame.pen(mark.colours[row], 3.2))
+    if crowd:
+        # In place of a legend, the tallest humps are named.
+        heights = np.nan_to_num(y, nan=-np.inf)
+        for row in np.argsort(-heights.max(axis=1))[:_NAMED_PEAKS].tolist():
+            if 0 < (top := heights[row].argmax()) < mark.x.size - 1:
+                px, py = frame.px(mark.x[top]), frame.py(y[row, top])
+                frame.write(px, py - 6, mark.items[row], frame.theme.colour("ink"))
 
 
-def _name_peaks(mark: Curves, painter: QPainter, frame: Frame, x: Floats, y: Floats) -> None:
-    """In place of a legend, the tallest humps are named."""
-    heights = np.nan_to_num(y, nan=np.inf)
-    tops = heights.argmin(axis=1)
-    for row in np.argsort(heights.min(axis=1))[:_NAMED_PEAKS].tolist():
-        if 0 < tops[row] < x.size - 1:
-            frame.write(painter, x[tops[row]], y[row, tops[row]] - 6, mark.items[row], frame.theme.colour("ink"))
-
-
-@draw_mark.register
-def _band(mark: Band, painter: QPainter, frame: Frame) -> None:
+@add_mark.register
+def _band(mark: Band, frame: Frame) -> None:
     known = ~np.isnan(mark.low + mark.high)
-    x, low, high = mark.x[known], mark.low[known], mark.high[known]
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(frame.theme.colour(mark.colour, 0.16))
-    painter.drawPolygon(polygon(frame.px(np.r_[x, x[::-1]]), frame.py(np.r_[low, high[::-1]], mark.right)))
+    x, y = mark.x[known], frame.level(np.r_[mark.low[known], mark.high[known][::-1]], mark.right)
+    _curve(frame, np.r_[x, x[::-1]], y, NO_PEN, frame.theme.colour(mark.colour, 0.16))
 
 
-@draw_mark.register
-def _points(mark: Points, painter: QPainter, frame: Frame) -> None:
-    x, y, area = frame.px(mark.x), frame.py(mark.y, mark.right), frame.area
-    across = (x >= area.left()) & (x <= area.right()) & ~np.isnan(y)
-    inside = across & (y >= area.top()) & (y <= area.bottom())
-    shades = np.asarray(mark.colours, int) % len(frame.theme.series)
-    groups: list[tuple[Colour, Bools]] = [(int(shade), shades == shade) for shade in np.unique(shades)]
-    for shade, rows in groups or [(mark.colour, across)]:
-        spans = []
-        if mark.low is not None and mark.high is not None:
-            spans.append(np.c_[x, frame.py(mark.low, mark.right), x, frame.py(mark.high, mark.right)])
-        if mark.x_low is not None and mark.x_high is not None:
-            spans.append(np.c_[frame.px(mark.x_low), y, frame.px(mark.x_high), y])
-        painter.setPen(pen(frame.theme.colour(shade, 0.55 * mark.opacity), 1.3 if x.size < 300 else 0))
-        for ends in spans:
-            painter.drawLines([QLineF(*end) for end in ends[rows & across & ~np.isnan(ends).any(axis=1)].tolist()])
-        dot = pen(frame.theme.colour(shade, mark.opacity), mark.size)
-        dot.setCapStyle(Qt.PenCapStyle.RoundCap)
-        painter.setPen(dot)
-        painter.drawPoints(polygon(x[rows & inside], y[rows & inside]))
+@add_mark.register
+def _points(mark: Points, frame: Frame) -> None:
+    x, y = mark.x, frame.level(mark.y, mark.right)
+    across = (x >= frame.x[0]) & (x <= frame.x[1]) & ~np.isnan(y)
+    inside = across & (y >= frame.y[0]) & (y <= frame.y[1])
+    spans: dict[str, Floats] = {}
+    if mark.low is not None and mark.high is not None:
+        spans |= {"bottom": y - frame.level(mark.low, mark.right), "top": frame.level(mark.high, mark.right) - y}
+    if mark.x_low is not None and mark.x_high is not None:
+        far = 100 * (frame.x[1] - frame.x[0])
+        spans |= {"left": np.minimum(x - mark.x_low, far), "right": np.minimum(mark.x_high - x, far)}
+    for shade, rows in _by_colour(mark, frame) or [(mark.colour, across)]:
+        if spans and (near := rows & across).any():
+            arms = dict.fromkeys(("bottom", "top", "left", "right")) | {s: np.nan_to_num(spans[s][near]) for s in spans}
+            stroke = frame.pen(shade, 1.3 if x.size < 300 else 0, 0.55 * mark.opacity)
+            frame.item(pg.ErrorBarItem).setData(x=x[near], y=y[near], pen=stroke, **arms)
+        if (seen := rows & inside).any():
+            dots = frame.item(pg.ScatterPlotItem, pen=None)
+            dots.opts.update(size=mark.size, brush=pg.mkBrush(frame.theme.colour(shade, mark.opacity)))
+            dots.setData(x[seen], y[seen])
         if (frame.x, frame.y) == frame.plot.ranges[:2]:
             for row in np.flatnonzero(rows & across & ~inside)[:_MOST_CURVES]:
-                _arrow(painter, frame, x[row], y[row] < area.top(), frame.theme.colour(shade))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(frame.theme.colour("ink"), 1.5))
+                _arrow(frame, x[row], y[row] > frame.y[1], shade)
+    px, py, radius, ink = frame.px(x), frame.py(y), mark.size / 2, frame.theme.colour("ink")
     for row, item in enumerate(mark.items):
         if item == frame.selected and inside[row]:
-            painter.drawEllipse(QPointF(x[row], y[row]), mark.size / 2 + 2.5, mark.size / 2 + 2.5)
+            frame.notes.draw("drawEllipse", QPointF(px[row], py[row]), radius + 2.5, radius + 2.5, edge=pen(ink, 1.5))
             if not len(mark.texts):
-                frame.write(painter, x[row], y[row] - 10, item, frame.theme.colour("ink"), mark.size)
+                frame.write(px[row], py[row] - 10, item, ink, mark.size)
     if len(mark.texts) and inside.sum() <= _MOST_TEXTS:
-        shown, radius = np.flatnonzero(inside).tolist(), mark.size / 2
-        frame.written.extend(QRectF(x[row] - radius, y[row] - radius, mark.size, mark.size) for row in shown)
+        shown = np.flatnonzero(inside).tolist()
+        frame.written.extend(QRectF(px[row] - radius, py[row] - radius, mark.size, mark.size) for row in shown)
         for row in shown:
             if mark.texts[row]:
-                frame.write(painter, x[row], y[row], mark.texts[row], frame.theme.colour("muted"), radius + 6)
+                frame.write(px[row], py[row], mark.texts[row], frame.theme.colour("muted"), radius + 6)
 
 
-@draw_mark.register
-def _bars(mark: Bars, painter: QPainter, frame: Frame) -> None:
-    painter.setPen(pen(frame.theme.colour("paper"), 0.7))
-    painter.setBrush(frame.theme.colour(mark.colour, 0.6))
-    for start, end, height in zip(mark.edges[:-1], mark.edges[1:], mark.heights, strict=True):
-        if height and np.isfinite(height):
-            x, y = np.array([start, end]), np.array([0, height])
-            x, y = (frame.px(y), frame.py(x)) if mark.horizontal else (frame.px(x), frame.py(y, mark.right))
-            painter.drawRect(QRectF(QPointF(x[0], y[0]), QPointF(x[1], y[1])).normalized())
+@add_mark.register
+def _bars(mark: Bars, frame: Frame) -> None:
+    rows = np.flatnonzero(np.isfinite(mark.heights) & (mark.heights != 0))
+    if rows.size:
+        along, across = (mark.edges[rows], mark.edges[rows + 1]), (np.zeros(rows.size), mark.heights[rows])
+        x, y = (across, along) if mark.horizontal else (along, frame.level(np.array(across), mark.right))
+        sides = {"x0": x[0], "x1": x[1], "y0": y[0], "y1": y[1]}
+        bars = frame.item(pg.BarGraphItem, **sides)
+        bars.setOpts(**sides, pen=frame.pen("paper", 0.7), brush=frame.theme.colour(mark.colour, 0.6))
 
 
-@draw_mark.register
-def _heat_map(mark: HeatMap, painter: QPainter, frame: Frame) -> None:
-    values = np.nan_to_num(mark.values[::-1])
+@add_mark.register
+def _heat_map(mark: HeatMap, frame: Frame) -> None:
+    values, shade = np.nan_to_num(mark.values), frame.theme.colour
     if mark.limit is None:
-        strength = np.where(values > 0, 0.2 + 0.8 * np.log(np.maximum(values, 1)) / np.log(max(values.max(), 2)), 0)
-        colours = np.full(values.shape, frame.theme.colour(mark.colour).rgb(), np.uint32)
+        values, levels = np.log(np.where(values > 0, values, np.nan)), (0.0, np.log(max(values.max(), 2)))
+        colours = pg.ColorMap([0, 1], [shade(mark.colour, 0.2), shade(mark.colour)])
     else:
-        strength = np.minimum(np.abs(values) / mark.limit, 1)
-        colours = np.where(values > 0, frame.theme.colour(1).rgb(), frame.theme.colour(0).rgb()).astype(np.uint32)
-    pixels = np.ascontiguousarray(colours & 0xFFFFFF | (strength * 255).astype(np.uint32) << 24)
-    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_ARGB32).copy()
-    x, y = frame.px(np.array(mark.x)), frame.py(np.array(mark.y))
-    painter.drawImage(QRectF(QPointF(x[0], y[1]), QPointF(x[1], y[0])), image)
+        values, levels = values.clip(-mark.limit, mark.limit), (-mark.limit, mark.limit)
+        colours = pg.ColorMap([0, 0.499, 0.501, 1], [shade(0), shade(0, 0), shade(1, 0), shade(1)])
+    image = frame.item(pg.ImageItem, axisOrder="row-major")
+    image.setImage(values, levels=levels, lut=colours.getLookupTable(nPts=255, alpha=True))
+    image.setRect(QRectF(QPointF(mark.x[0], mark.y[0]), QPointF(mark.x[1], mark.y[1])))
 
 
-@draw_mark.register
-def _rule(mark: Rule, painter: QPainter, frame: Frame) -> None:
-    x = np.array(frame.x if mark.x is None else (mark.x, mark.x))
-    y = frame.py(mark.y + mark.slope * x, mark.right) if mark.x is None else frame.py(np.array(frame.y))
-    painter.setPen(pen(frame.theme.colour(mark.colour), 1.2, Qt.PenStyle.DashLine))
-    polyline(painter, frame.px(x), y)
+@add_mark.register
+def _rule(mark: Rule, frame: Frame) -> None:
+    middle = sum(frame.x) / 2
+    y, next_y = (frame.level(mark.y + mark.slope * x, mark.right) for x in (middle, frame.x[1]))
+    if math.isfinite(y if mark.x is None else mark.x):
+        line = frame.item(pg.InfiniteLine)
+        line.setAngle(math.degrees(math.atan2(next_y - y, frame.x[1] - middle)) if mark.x is None else 90)
+        line.setPos((middle, y) if mark.x is None else (mark.x, 0))
+        line.setPen(frame.pen(mark.colour, 1.2, 1, Qt.PenStyle.DashLine))
 
 
-@draw_mark.register
-def _label(mark: Label, painter: QPainter, frame: Frame) -> None:
-    frame.write(painter, frame.px(mark.x), frame.py(mark.y, mark.right), mark.text, frame.theme.colour(mark.colour))
+@add_mark.register
+def _label(mark: Label, frame: Frame) -> None:
+    frame.write(frame.px(mark.x), frame.py(mark.y, mark.right), mark.text, frame.theme.colour(mark.colour))
 
 
-def _mark_peak(painter: QPainter, frame: Frame, x: Floats, y: Floats, colour: QColor) -> None:
-    if (y < frame.area.top() - 1).any():
-        _arrow(painter, frame, x[np.nanargmin(y)], True, colour)
+def _curve(frame: Frame, x: Floats, y: Floats, stroke: QPen, fill: QColor | None = None, smooth: bool = True) -> None:
+    if not np.isnan(x + y).all():
+        curve = frame.item(pg.PlotCurveItem, connect="finite")
+        curve.setData(x, y, pen=stroke, brush=fill, fillLevel=fill and "enclosed", antialias=smooth)
 
 
-def _arrow(painter: QPainter, frame: Frame, x: float, up: bool, colour: QColor) -> None:
+def _by_colour(mark: Curves | Points, frame: Frame) -> list[tuple[Colour, Bools]]:
+    shades = np.asarray(mark.colours, int) % len(frame.theme.series)
+    return [(int(shade), shades == shade) for shade in np.unique(shades)]
+
+
+def _mark_peak(frame: Frame, x: Floats, y: Floats, colour: Colour) -> None:
+    if (frame.py(y) < frame.area.top() - 1).any() and frame.x[0] <= (peak := x[np.nanargmax(y)]) <= frame.x[1]:
+        _arrow(frame, peak, True, colour)
+
+
+def _arrow(frame: Frame, x: float, up: bool, colour: Colour) -> None:
     """A triangle at the edge, pointing at something beyond it."""
-    tip, base = (frame.area.top(), frame.area.top() + 9) if up else (frame.area.bottom(), frame.area.bottom() - 9)
-    painter.setPen(pen(frame.theme.colour("paper")))
-    painter.setBrush(colour)
-    painter.drawPolygon([QPointF(x, tip), QPointF(x - 6, base), QPointF(x + 6, base)])
+    tip, back = QPointF(frame.px(x), frame.area.top() if up else frame.area.bottom()), 9 if up else -9
+    corners = [tip, tip + QPointF(-6, back), tip + QPointF(6, back)]
+    frame.notes.draw("drawPolygon", corners, edge=pen(frame.theme.colour("paper")), fill=frame.theme.colour(colour))

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 import irtdesk_engine as irt
 from irtdesk.content.priors import prior_plot
 from irtdesk.plots.canvas import Canvas
-from irtdesk.plots.draw import SMALLEST_PANEL
+from irtdesk.plots.panel import SMALLEST_PANEL
 from irtdesk.project.spec import Spec
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import boxed, button, choice, column, label, row, tip

@@ -52,7 +52,10 @@ class FigureView(QWidget):
     def copy(self) -> None:
         figure, selected = self.figure, self._session.selected
         self._session.jobs.submit(
-            (self, "copy"), "Copying the figure", lambda _: to_image(figure, selected=selected), self._copied
+            (self, "copy"),
+            "Copying the figure",
+            lambda progress: to_image(figure, selected=selected, progress=progress),
+            self._copied,
         )
 
     def save(self, path: Path) -> None:
@@ -60,7 +63,7 @@ class FigureView(QWidget):
         self._session.jobs.submit(
             path,
             "Saving the figure",
-            lambda _: _write_png(to_image(figure, selected=selected), path),
+            lambda progress: _write_png(to_image(figure, selected=selected, progress=progress), path),
             lambda _: self._session.said.emit(f"Saved {path.name}"),
         )
 

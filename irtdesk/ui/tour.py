@@ -10,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.common import NotApplicable
+from irtdesk.plots.canvas import Canvas
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.explorer import Explorer
@@ -33,7 +34,8 @@ def settle(window: MainWindow, seconds: float = 180) -> None:
         loop = QEventLoop()
         QTimer.singleShot(3, loop.quit)
         loop.exec()
-        quiet = 0 if window.workspace.session.jobs.running else quiet + 1
+        drawn = all(canvas.complete for canvas in window.findChildren(Canvas))
+        quiet = quiet + 1 if drawn and not window.workspace.session.jobs.running else 0
 
 
 def views(window: MainWindow) -> Iterator[str]:

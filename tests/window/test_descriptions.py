@@ -31,7 +31,7 @@ def test_numbers_have_a_true_minus_and_no_negative_zero():
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.floats(-1e4, 1e4), st.floats(1e-3, 1e6), st.floats(0, 30))
-def test_ticks_lie_in_range_and_say_their_value(low, width, most):
+def test_ticks_lie_in_range_and_say_their_value(qapp, low, width, most):
     found = ticks(Axis(""), (low, low + width), most)
     assert 2 <= len(found) <= max(most, 6) + 2
     for value, text in found:

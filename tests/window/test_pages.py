@@ -134,6 +134,7 @@ def test_a_plot_reads_out_zooms_resets_and_saves(maths, tmp_path):
     assert canvas.hit.lines[0] == "Information" and canvas.hit.lines[1].startswith("Ability θ: −")
 
     QTest.mousePress(canvas.viewport(), LEFT, pos=pixel(canvas, -2, 6))
+    QTest.mouseMove(canvas.viewport(), pixel(canvas, 0, 2))
     QTest.mouseRelease(canvas.viewport(), LEFT, pos=pixel(canvas, 0, 2))
     np.testing.assert_allclose([canvas.frames()[0].x, canvas.frames()[0].y], [(-2, 0), (2, 6)], atol=0.05)
     press(view, "Reset zoom")
