@@ -59,7 +59,7 @@ def item_table(context: Context, findings: Sequence[Finding]) -> Table:
     columns = [
         Column("item", "Item", "Untick an item to refit without it."),
         Column("flag", "⚑", "Marks an item that a finding is about. Point at the mark to read it.", tip_key="why"),
-        *(_parameter_column(key, metric, fit.method) for key in keys),
+        *(parameter_column(key, metric, fit.method) for key in keys),
         *([Column("place", "Scale", _PLACE_TIP, score_format(metric))] if metric.reporting.scale else []),
         Column("answers", "n", "How many answers the item has. Under 100, its parameters are rough.", ",.0f", True),
     ]
@@ -70,7 +70,7 @@ def _fixed(frame: pd.DataFrame, key: str) -> bool:
     return bool(frame[f"se_{key}"].isna().all() and frame[key].nunique() == 1)
 
 
-def _parameter_column(key: str, metric: Metric, method: str) -> Column:
+def parameter_column(key: str, metric: Metric, method: str) -> Column:
     if key.startswith("se_") and method == "bayes":
         return Column(key, f"SD {key[3:]}", _SD_TIP.format(key[3:]), ".2f", quiet=True)
     if key.startswith("se_"):

@@ -28,10 +28,12 @@ _FIT_FOR = (
 )
 _LOW_RELIABILITY = 0.7
 _CROWDED = 0.1
+_EVERYONE = 0.99999
 _EVIDENCE = {
     "Items": ("extreme_slope", "negative_slope", "weak_item", "thin_category", "disordered_steps", "duplicate_item"),
     "Model fit/Items": ("item_misfit",),
-    "Model fit/Pairs": ("local_dependence", "repeated_item", "several_scales", "model_misfit"),
+    "Model fit/Pairs": ("local_dependence", "repeated_item", "model_misfit"),
+    "Dimensions/Explore": ("several_scales",),
     "Model fit/Classical": ("disordered_categories",),
     "Model fit/Options": ("wrong_key",),
     "People": ("unusual_people",),
@@ -72,7 +74,10 @@ def overview_content(context: Context) -> OverviewContent:
     headline = f"{counted(len(problems), 'problem')} to look at before you rely on these scores"
     if not problems:
         rough = round(verdict(fit).reliability, 2) < _LOW_RELIABILITY
-        headline = "No faults found" + ", but the test is too short or weak to be precise" * rough
+        headline = (
+            f"No {'serious ' * bool(findings)}faults found"
+            + ", but the test is too short or weak to be precise" * rough
+        )
     passed, skipped = passed_checks(fit, everything)
     return OverviewContent(
         headline,
@@ -93,10 +98,10 @@ def _sampled(fit: Fit) -> str:
     return used and f"Scales and dependence are judged {used[0].lower()}{used[1:]}"
 
 
-def evidence_for(finding: Finding) -> tuple[Remedy, ...]:
+def evidence_for(finding: Finding, instead: str = "") -> tuple[Remedy, ...]:
     """The way to the page that shows what a finding is about."""
     pages = (page for page, codes in _EVIDENCE.items() if finding.code in codes)
-    return tuple(Remedy("page", "Show me", finding.items, page) for page in pages)
+    return tuple(Remedy("page", "Show me", finding.items, instead or page) for page in pages)
 
 
 def _fit_for(reliability: float) -> str:
@@ -106,7 +111,7 @@ def _fit_for(reliability: float) -> str:
 def verdict_tiles(fit: Fit, metric: Metric) -> tuple[Tile, ...]:
     """Review the fit first, where that can be cancelled."""
     found = verdict(fit)
-    problems = {finding.code for finding in review(fit) if finding.severity != "info"}
+    problems = {finding.code for finding in review(fit)}
     doubt = next((words for words, codes in _DOUBTS.items() if problems.intersection(codes)), "")
     reliability = Tile(
         "Reliability",
@@ -128,6 +133,8 @@ def _range_tile(found: Verdict, metric: Metric) -> Tile:
         place, error = ability_text(metric, found.best_theta, -1), error_text(metric, found.least_error)
         best = f"At its best, near {score_name(metric)} {place}, the standard error is {error}."
         return Tile("Precise range", "None", best, tip, True)
+    if found.share_precise > _EVERYONE:
+        return Tile("Precise range", "The whole scale", "Everyone is measured precisely.", tip)
     low, high = (ability_text(metric, end, -1) for end in found.precise)
     share = "Over 99%" if found.share_precise > 0.995 else f"{found.share_precise:.0%}"
     return Tile(
@@ -189,15 +196,15 @@ def _item_plot(context: Context, problems: list[Finding]) -> Plot:
     flagged = table.index.isin({name for finding in problems for name in finding.items})
     x, y, names = table["share"].to_numpy(), table["item_rest"].to_numpy(), table.index.to_numpy()
     marks: list[Mark] = [Rule(y=0.0)]
+    rest = names[~flagged].tolist()
+    texts = rest if len(table) <= _NAMED_POINTS and not flagged.any() else []
+    colours = item_colours(context.spec, rest) if not flagged.any() else []
+    marks.append(Points(x[~flagged], y[~flagged], items=rest, texts=texts, colours=colours, colour="muted"))
     if flagged.any():
         chosen = names[flagged].tolist()
         marks.append(
             Points(x[flagged], y[flagged], items=chosen, texts=chosen, size=9, name="In a finding", colour="warning")
         )
-    rest = names[~flagged].tolist()
-    texts = rest if len(table) <= _NAMED_POINTS else []
-    colours = item_colours(context.spec, rest) if not flagged.any() else []
-    marks.append(Points(x[~flagged], y[~flagged], items=rest, texts=texts, colours=colours, colour="muted"))
     across = "Proportion right" if fit.fitted.is_binary else "Mean score, as a share of the highest"
     low, high = min(-0.05, np.nanmin(y, initial=0) - 0.08), min(1.05, max(0.6, np.nanmax(y, initial=0) + 0.12))
     return Plot("The items at a glance", Axis(across, (-0.02, 1.02)), Axis("Item-rest r", (low, high)), marks)

@@ -30,6 +30,8 @@ class Column:
     """Shown in grey, as standard errors are."""
     tip_key: str = ""
     """A column of the frame that holds a tooltip for each cell."""
+    quiet_below: float = 0.0
+    """A value that is nearer than this to 0 is shown in grey."""
 
 
 @dataclass(frozen=True, eq=False)

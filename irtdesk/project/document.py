@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
-from irtdesk.project.spec import Spec
+from irtdesk.project.spec import Dataset, Spec
 from irtdesk_engine.analysis.conventions import Reporting
+from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.study import Study
 
@@ -33,6 +34,18 @@ class Document:
     """How every analysis is shown."""
     studies: tuple[Study | Plan, ...] = ()
     """Recovery studies and plans, oldest first. Each holds its own truth, so it needs no analysis."""
+    structures: tuple[tuple[Dataset, Structure], ...] = ()
+    """For each data set whose items the user has put on factors, that model. All its analyses share it."""
+
+    @property
+    def structure(self) -> Structure | None:
+        """Of the current analysis's data."""
+        return dict(self.structures).get(self.current.data) if self.current else None
+
+    def structuring(self, structure: Structure) -> Self:
+        if self.current is None:
+            return self
+        return replace(self, structures=tuple((dict(self.structures) | {self.current.data: structure}).items()))
 
     @property
     def analyses(self) -> tuple[Analysis, ...]:

@@ -12,15 +12,17 @@ from irtdesk_engine.findings import Finding, counted
 
 
 class FindingCard(QFrame):
-    def __init__(self, session: Session, finding: Finding, first: bool = False, quiet: bool = False) -> None:
-        """The first card's first remedy is the step that the page recommends."""
+    def __init__(
+        self, session: Session, finding: Finding, first: bool = False, quiet: bool = False, page: str = ""
+    ) -> None:
+        """The first card's first remedy is the step that the page recommends. `page` overrides where its items show."""
         super().__init__()
         self.finding = finding
         self.setObjectName("finding")
         self.setAccessibleName(f"{finding.severity}: {finding.message}")
         note = quiet or finding.severity == "info"
         self.setProperty("severity", "info" if note else finding.severity)
-        remedies, pages = remedy_buttons(session, finding.remedies), remedy_buttons(session, evidence_for(finding))
+        remedies, pages = remedy_buttons(session, finding.remedies), remedy_buttons(session, evidence_for(finding, page))
         for widget in remedies[: first and not note]:
             widget.setProperty("role", "primary")
         for widget in pages:

@@ -41,6 +41,8 @@ class Page(QWidget, Generic[Options, Content]):
     """False for a part of another page that computes for itself."""
     lists_findings: ClassVar[bool] = False
     """Whether it shows the findings itself, so that the strip above it need not."""
+    shows_all_dimensions: ClassVar[bool] = False
+    """Otherwise a line above it says which dimension it shows, once the user has chosen factors."""
     live: ClassVar[bool] = False
     """Whether the user changes the analysis here click after click. The findings then wait for the page, and go
     under it, where their coming and going moves nothing from under the pointer."""

@@ -70,6 +70,9 @@ class TableModel(QAbstractTableModel):
             return _RIGHT if column.format else _LEFT
         if role == _FOREGROUND and (column.quiet or (self.unticked and self.name(index.row()) in self.unticked)):
             return QGuiApplication.palette().placeholderText()
+        if role == _FOREGROUND and column.quiet_below:
+            small = abs(self.table.value(int(self.rows[index.row()]), column.key)) < column.quiet_below
+            return theme_of(QGuiApplication.palette()).colour("muted", 0.65) if small else None
         if role == _DECORATION and not place and len(self.table.item_colours):
             return theme_of(QGuiApplication.palette()).colour(self.table.item_colours[self.rows[index.row()]])
         if role == _CHECK and not place and self.unticked is not None:

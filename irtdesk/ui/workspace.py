@@ -10,6 +10,7 @@ from irtdesk.content.summary import Summary, data_summary, fit_summary
 from irtdesk.project.results import NotSampled
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.banner import Banner
+from irtdesk.ui.dimension_bar import DimensionBar
 from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.menus import fill_menus
 from irtdesk.ui.notice import Notice
@@ -45,7 +46,8 @@ class Workspace(QSplitter):
         self._summarised: Fit | None = None
         self.addWidget(self.sidebar)
         self._column = column(self.banner, self._stack, spacing=0)
-        self.addWidget(boxed(self._column))
+        self.dimension_bar = DimensionBar(session)
+        self.addWidget(boxed(column(self.dimension_bar, self._column, spacing=0)))
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])
@@ -92,6 +94,7 @@ class Workspace(QSplitter):
 
     def _turn_to(self, index: int) -> None:
         self.banner.keep_quiet(PAGES[index].lists_findings)
+        self.dimension_bar.want(not PAGES[index].shows_all_dimensions)
         way = self._column.Direction
         self._column.setDirection(way.BottomToTop if PAGES[index].live else way.TopToBottom)
         self._stack.setCurrentWidget(self._page_at(index))

@@ -14,9 +14,9 @@ from irtdesk_engine.result import Fit
 LEAST_ITEMS = 3
 SAME_SCALE = 0.75
 """Sets of items whose traits correlate this much are one scale."""
-DISTINCT = 0.6
-"""Scales that correlate more than this on average can share one score."""
-_SHORT, _DISTINCT_IF_SHORT = 5, 0.45
+DISTINCT = 0.45, 0.6
+"""Scales can share one score if their mean correlation passes a bar in this range. For short scales it is the first."""
+_SHORT = 5
 LEAST_LOADING = 0.25
 # A set this small beside the largest, and this closely related to it, is a testlet within that scale.
 _TESTLET_SHARE, _TESTLET_CORRELATION = 1 / 3, 0.4
@@ -49,7 +49,8 @@ def separate_scales(fit: Fit, progress: Progress = SILENT) -> Scales | None:
         testlet = (sizes <= _TESTLET_SHARE * sizes.max()) & (sizes == sizes.max())[:, None]
         excess = np.abs(between) - np.where(testlet, _TESTLET_CORRELATION, SAME_SCALE) - np.eye(len(members))
         if excess.max() < 0:
-            bar = _DISTINCT_IF_SHORT if np.median(sizes) < _SHORT else DISTINCT
+            # At 4/(k + 4), what k traits share is 80% of the variance of their sum.
+            bar = DISTINCT[0] if np.median(sizes) < _SHORT else np.clip(4 / (len(members) + 4), *DISTINCT)
             if np.abs(between[np.triu_indices(len(members), 1)]).mean() > bar:
                 return None
             names = pair_tables(fit).sample.responses.names

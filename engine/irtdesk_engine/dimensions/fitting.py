@@ -18,7 +18,7 @@ from irtdesk_engine.dimensions.patterns import find_patterns
 from irtdesk_engine.dimensions.result import FactorFit
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import Finding, listing, most_serious_first
+from irtdesk_engine.findings import Finding, listing
 from irtdesk_engine.fitting import fit
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.models import MODELS, model_named, suggest_model
@@ -69,9 +69,9 @@ def fit_factors(
     if not structure.has_general:
         _check_linked(structure, np.vstack([run.by_factor(len(structure.factors))[:, :-1] >= 0 for run in runs]))
     parameters = FactorParameters(_starting_values(one), structure.kind, factor, priors, fitted.n_answering)
-    result = FactorFit(responses, structure, one, estimate_factors(fitted, runs, parameters, progress), runs)
-    findings = *used.findings, *screen(used, chosen.shares_scale), *_check_design(result, used), *_check(result, priors)
-    return replace(result, findings=most_serious_first(findings))
+    estimate = estimate_factors(fitted, runs, parameters, progress)
+    result = FactorFit(responses, structure, one, estimate, runs, (*used.findings, *screen(used, chosen.shares_scale)))
+    return replace(result, model_findings=(*_check_design(result, used), *_check(result, priors)))
 
 
 def _starting_values(one: Fit) -> Calibration:

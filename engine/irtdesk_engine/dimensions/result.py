@@ -17,7 +17,7 @@ from irtdesk_engine.dimensions.information import by_cross_products, covariance
 from irtdesk_engine.dimensions.parameters import FactorParameters
 from irtdesk_engine.dimensions.patterns import Patterns
 from irtdesk_engine.dimensions.structure import GENERAL, KINDS, Structure
-from irtdesk_engine.findings import Finding
+from irtdesk_engine.findings import Finding, most_serious_first
 from irtdesk_engine.mml.uncertainty import MOST_PARAMETERS, Uncertainty, blank_loose, error_findings
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import SILENT, Progress
@@ -56,7 +56,7 @@ class Comparison:
             verdict = "This model is not clearly better than one dimension"
         else:
             verdict = "One dimension fits as well, with fewer parameters"
-        test = "" if math.isnan(self.p) else ", p < 0.001" if self.p < 0.001 else f", p = {self.p:.3f}"
+        test = "" if math.isnan(self.p) else " (p<0.001)" if self.p < 0.001 else f" (p={self.p:.3f})"
         aic, bic = (
             f"{'falls' if gain > 0 else 'rises'} by {abs(gain):,.1f}" for gain in (self.aic_gain, self.bic_gain)
         )
@@ -74,12 +74,18 @@ class FactorFit:
     """The same items and item model, with one factor."""
     estimate: FactorEstimate
     runs: list[Patterns]
-    findings: tuple[Finding, ...] = ()
+    data_findings: tuple[Finding, ...] = ()
+    """What was odd in the file and the answers."""
+    model_findings: tuple[Finding, ...] = ()
     _covariance: list[Floats] = field(default_factory=list, init=False)
 
     def __repr__(self) -> str:
         size = f"{self.fitted.n_persons:,} people, {self.fitted.n_items:,} items"
         return f"<FactorFit: {self.title}, {size}, log-likelihood {self.loglik:,.2f}>"
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return most_serious_first([*self.data_findings, *self.model_findings])
 
     @property
     def title(self) -> str:
@@ -287,6 +293,13 @@ class FactorFit:
         """Between the factors. Those of a bifactor or testlet model are uncorrelated."""
         matrix = np.eye(len(self.names)) if self.structure.has_general else self.estimate.surface.correlations
         return pd.DataFrame(matrix, pd.Index(self.names, name="factor"), list(self.names))
+
+    @property
+    def closest_pair(self) -> tuple[str, str, float]:
+        """The two factors that correlate most, and their correlation."""
+        matrix = np.triu(self.correlations.to_numpy(), 1)
+        i, j = divmod(int(np.abs(matrix).argmax()), len(matrix))
+        return self.names[i], self.names[j], float(matrix[i, j])
 
     @property
     def correlation_errors(self) -> pd.DataFrame:

@@ -75,6 +75,12 @@ class Structure:
             members[owner.get(item, "")].append(item)
         return self.of(self.kind, {name: own for name, own in members.items() if name and own})
 
+    def renaming(self, factor: str, name: str) -> Self:
+        name = " ".join(name.split())
+        if not name or "=" in name or (name != factor and name in (*self.names, GENERAL)):
+            raise InputError(f"A factor needs a name of its own, other than {GENERAL} and with no = in it.")
+        return replace(self, factors=tuple((name if old == factor else old, items) for old, items in self.factors))
+
     def check(self, n_items: int) -> None:
         """Refuse a model that no data could fit. `n_items` counts those on no factor too."""
         uses = Counter(item for _, items in self.factors for item in items)

@@ -1,0 +1,46 @@
+"""An analysis with several factors: its fit, and the command that repeats it."""
+
+from collections import OrderedDict
+from dataclasses import replace
+
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Spec
+from irtdesk_engine import FactorFit, Fit, fit_factors, suggest_model
+from irtdesk_engine.data.overrides import join_list
+from irtdesk_engine.dimensions.fitting import FACTOR_MODELS
+from irtdesk_engine.dimensions.structure import OPTIONS, Structure
+
+_REMEMBERED = 3
+
+
+def whole_test(spec: Spec) -> Spec:
+    """What dimensions are sought in: all the items, by marginal ML, with a model of ordered answers. For jobs only."""
+    whole = spec.whole.by_method("mml")
+    return whole if whole.model in FACTOR_MODELS else replace(whole, model=suggest_model(whole.responses))
+
+
+def whole_fit(context: Context) -> Fit:
+    return context.fit_of(whole_test(context.spec))
+
+
+def factor_fit(context: Context, structure: Structure) -> FactorFit:
+    """The last few are kept with the fit of the whole test, so that undo and a look at one dimension cost nothing."""
+    fit = whole_fit(context)
+    known: OrderedDict[Structure, FactorFit] = fit.once("factor fits", OrderedDict)
+    result = known.get(structure) or fit_factors(
+        fit.responses,
+        dict(structure.factors),
+        fit.model.name,
+        kind=structure.kind,
+        priors=fit.priors,
+        progress=context.progress,
+    )
+    known[structure] = result
+    if len(known) > _REMEMBERED:
+        known.popitem(last=False)
+    return result
+
+
+def factor_command(spec: Spec, structure: Structure) -> str:
+    option = OPTIONS[structure.kind]
+    return whole_test(spec).command(*(f"--{option}={name}={join_list(items)}" for name, items in structure.factors))
