@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from irtdesk.cli.output import Section
-from irtdesk.content.model_fit import overall_tiles
+from irtdesk.content.model_fit import SELECTED, overall_tiles
 from irtdesk.content.overview import verdict_tiles
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.conventions import Metric
@@ -15,6 +15,7 @@ from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.item_fit import item_fit
 from irtdesk_engine.analysis.options import is_keyed, option_table
 from irtdesk_engine.analysis.overall_fit import m2, srmsr
+from irtdesk_engine.analysis.pairs import gaps_follow_ability
 from irtdesk_engine.analysis.person_fit import person_fit
 from irtdesk_engine.analysis.score_groups import score_groups
 from irtdesk_engine.analysis.verdict import verdict
@@ -110,4 +111,5 @@ def _notes(fit: Fit) -> list[str]:
         "Q3": q3(fit).note,
         "Alpha": classical(fit).note,
     }
-    return [note if name in note else f"{name}: {note}" for name, note in notes.items() if note]
+    given = [note if name in note else f"{name}: {note}" for name, note in notes.items() if note]
+    return given + [SELECTED] * gaps_follow_ability(fit)

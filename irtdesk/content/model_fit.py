@@ -20,12 +20,14 @@ from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.dependence import LARGE_Q3, Q3, q3
 from irtdesk_engine.analysis.item_fit import LARGE_RMSD, item_fit
 from irtdesk_engine.analysis.overall_fit import chance_srmsr, m2, srmsr
+from irtdesk_engine.analysis.pairs import gaps_follow_ability
 from irtdesk_engine.analysis.score_groups import ScoreGroups, score_groups
 from irtdesk_engine.findings import counted
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.models import POOR_SRMSR
 
+SELECTED = "Abler people were given other items, so SRMSR, RMSEA and M2 overstate the misfit."
 _MOST_PAIRS = 2000
 _POOR_RMSEA = 0.05
 _ITEM_COLUMNS = (
@@ -131,7 +133,10 @@ def overall_tiles(fit: Fit, progress: Progress) -> tuple[Tile, ...]:
         "A test of exact fit to single items and pairs; C2 is its form for ratings. With thousands of people, even "
         "trivial misfit is significant, so judge by SRMSR and RMSEA.",
     )
-    if np.isfinite(residual):
+    selected = gaps_follow_ability(fit, progress)
+    if selected and np.isfinite(residual):
+        first = Tile("SRMSR", number(residual, ".3f"), SELECTED, tips[0])
+    elif np.isfinite(residual):
         poor = residual**2 - chance**2 > POOR_SRMSR**2
         line = f"{'Poor' if poor else 'Close'} fit. Chance alone gives up to {chance:.3f}. {q3(fit, progress).note}"
         first = Tile("SRMSR", number(residual, ".3f"), line.strip(), tips[0], poor)
@@ -143,7 +148,13 @@ def overall_tiles(fit: Fit, progress: Progress) -> tuple[Tile, ...]:
     p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
     return (
         first,
-        Tile("RMSEA", number(test.rmsea, ".3f"), f"90% interval {low:.3f} to {high:.3f}.", tips[1], low > _POOR_RMSEA),
+        Tile(
+            "RMSEA",
+            number(test.rmsea, ".3f"),
+            f"90% interval {low:.3f} to {high:.3f}.",
+            tips[1],
+            low > _POOR_RMSEA and not selected,
+        ),
         Tile(test.name, number(test.value, ",.1f"), f"On {test.df:,.0f} df, {p}. {test.note}".strip(), tips[2]),
     )
 

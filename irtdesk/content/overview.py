@@ -12,10 +12,9 @@ from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.conventions import Metric
-from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.analysis.reliability import marginal_reliability
 from irtdesk_engine.analysis.verdict import ON_TARGET, PRECISE, Verdict, conditional_reliability, verdict
-from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.findings import Finding, Remedy, counted
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.coverage import passed_checks
 from irtdesk_engine.review.gathering import review
@@ -78,7 +77,7 @@ def overview_content(context: Context) -> OverviewContent:
             f"No {'serious ' * bool(findings)}faults found"
             + ", but the test is too short or weak to be precise" * rough
         )
-    passed, skipped = passed_checks(fit, everything)
+    passed, unchecked = passed_checks(fit, everything)
     return OverviewContent(
         headline,
         problems[0].severity if problems else "",
@@ -87,15 +86,10 @@ def overview_content(context: Context) -> OverviewContent:
         findings,
         read,
         tuple(passed),
-        f"Too few people answered the same items to check for {listing(skipped)}." if skipped else _sampled(fit),
+        unchecked,
         _precision_plot(context),
         _item_plot(context, problems),
     )
-
-
-def _sampled(fit: Fit) -> str:
-    used = pair_tables(fit).sample.used
-    return used and f"Scales and dependence are judged {used[0].lower()}{used[1:]}"
 
 
 def evidence_for(finding: Finding, instead: str = "") -> tuple[Remedy, ...]:

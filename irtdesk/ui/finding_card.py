@@ -22,7 +22,10 @@ class FindingCard(QFrame):
         self.setAccessibleName(f"{finding.severity}: {finding.message}")
         note = quiet or finding.severity == "info"
         self.setProperty("severity", "info" if note else finding.severity)
-        remedies, pages = remedy_buttons(session, finding.remedies), remedy_buttons(session, evidence_for(finding, page))
+        remedies, pages = (
+            remedy_buttons(session, finding.remedies),
+            remedy_buttons(session, evidence_for(finding, page)),
+        )
         for widget in remedies[: first and not note]:
             widget.setProperty("role", "primary")
         for widget in pages:

@@ -60,3 +60,14 @@ def test_q3_allows_for_the_number_of_pairs_in_a_small_class():
 def test_sound_tests_usually_have_no_findings(model, persons, n_items, gaps):
     found = [review(fit) for fit in clean_fits(model, persons, n_items, gaps, 12)]
     assert sum(map(bool, found)) <= 2, [finding.message for findings in found for finding in findings]
+
+
+def test_s_x2_holds_for_a_few_people_with_many_attempts():
+    rng, p = np.random.default_rng(0), []
+    described = [irt.Item(f"Q{place}", ("0", "1", "2")) for place in range(6)]
+    for _ in range(25):
+        items, theta = plain.random_items("grm", [3] * 6, rng), np.repeat(rng.normal(size=15), 60)
+        scores = plain.simulate("grm", items, theta, rng).astype(int).ravel()
+        responses = irt.Responses.from_answers(np.arange(5400) // 360, np.arange(5400) % 6, scores, described, 15)
+        p += item_fit(irt.fit(responses))["p"].tolist()
+    assert 0.01 < np.mean(np.array(p) < 0.05) < 0.1

@@ -113,8 +113,12 @@ def test_with_gaps_and_repeats_each_answer_is_predicted_from_the_others(model):
     tables = curves(result)
     likelihood = np.exp(plain.log_likelihoods(model, plain.items_of(result), responses))
     own = responses.item == 1
-    others = likelihood[responses.person[own]] / tables[1][responses.score[own]] * prior(result)
-    predicted = others @ tables[1].T / others.sum(axis=1, keepdims=True)
+    attempts = np.ones((2, *likelihood.shape))
+    order, person = responses.is_repeat[own].astype(int), responses.person[own]
+    attempts[order, person] = tables[1][responses.score[own]]
+    others = (likelihood / attempts.prod(axis=0) * prior(result))[person]
+    before = others * np.where(order[:, None], attempts[0, person], 1)
+    predicted = before @ tables[1].T / before.sum(axis=1, keepdims=True)
     groups, rows = score_groups(result), slice(*result.calibration.first_row[1:3])
     assert not groups.by_total and "more than once" in groups.note
     assert groups.expected[rows].sum(axis=1) == pytest.approx(predicted.sum(axis=0), abs=0.01)

@@ -259,3 +259,16 @@ def test_no_remedy_leaves_too_few_items_to_fit():
     test = Paper(n_items=3)
     test.scores[:, 0] = 1 - test.scores[:, 0]
     assert [remedy.action for remedy in review(test.fit())[0].remedies] == ["reverse"]
+
+
+@pytest.mark.parametrize("second_trait", [False, True])
+def test_routing_by_ability_is_not_mistaken_for_mixed_scales(second_trait):
+    test = Paper(persons=2000, n_items=24)
+    if second_trait:
+        test.scores[:, 1::2] = test.draw(0.3 * test.theta + 0.95 * test.rng.normal(size=2000))[:, 1::2]
+    able = test.scores[:, :8].sum(axis=1) > 4
+    test.scores[able, 8:16] = test.scores[~able, 16:] = np.nan
+    fit = test.fit()
+    assert "local_dependence" in codes(fit) if second_trait else codes(fit) == []
+    passed, unchecked = passed_checks(fit, review(fit))
+    assert "mixed scales" not in passed and "Abler people were given other items" in unchecked

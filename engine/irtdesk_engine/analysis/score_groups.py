@@ -114,7 +114,8 @@ def _by_other_answers(fit: Fit, cause: str, progress: Progress) -> ScoreGroups:
         tables = np.zeros((2, len(probability), _ABILITY_GROUPS))
         starts = responses.starts[persons.start : persons.stop + 1]
         answers = starts, responses.item, responses.score, weights[persons]
-        _predict_each(*answers, calibration.first_row, probability, inverse, theta, posterior, edges, tables)
+        model = calibration.first_row, probability, inverse, theta
+        _predict_each(*answers, *model, posterior, edges, np.empty(theta.size), tables)
         return tables
 
     observed, expected = fit.posterior.sum(count, progress)
@@ -136,28 +137,44 @@ def _predict_each(
     theta: Floats,
     posterior: Floats,
     edges: Floats,
+    rest: Floats,
     tables: Floats,
 ) -> None:
-    """Dividing the posterior by an answer's probability takes that answer out of it."""
+    """Dividing the posterior by an answer's probability takes that answer out of it.
+
+    All attempts at an item come out before the group is chosen, and go back one by one as they are predicted.
+    """
     for person in range(weights.size):
-        if weights[person] == 0 or starts[person] == starts[person + 1]:
+        if weights[person] == 0:
             continue
-        low, high = 0, theta.size
+        low, high, first = np.uint64(0), np.uint64(theta.size), starts[person]
         while low < high and posterior[person, low] == 0:
-            low += 1
-        while low < high and posterior[person, high - 1] == 0:
-            high -= 1
-        for answer in range(starts[person], starts[person + 1]):
-            row = first_row[item[answer]] + score[answer]
-            total, moment, group = 1e-300, 0.0, 0
-            for node in range(np.uint64(low), np.uint64(high)):
-                total += posterior[person, node] * inverse[row, node]
-                moment += posterior[person, node] * inverse[row, node] * theta[node]
+            low += np.uint64(1)
+        while low < high and posterior[person, high - np.uint64(1)] == 0:
+            high -= np.uint64(1)
+        while first < starts[person + 1]:
+            own, stop, total, moment, group = item[first], first, 1.0, 0.0, 0
+            for node in range(low, high):
+                rest[node] = posterior[person, node]
+            while stop < starts[person + 1] and item[stop] == own:
+                row, scale, total, moment = first_row[own] + score[stop], 1 / total, 1e-300, 0.0
+                for node in range(low, high):
+                    rest[node] *= inverse[row, node] * scale
+                    total += rest[node]
+                    moment += rest[node] * theta[node]
+                stop += 1
             for edge in range(edges.size):
                 group += moment > edges[edge] * total
-            tables[0, row, group] += weights[person]
-            for other in range(first_row[item[answer]], first_row[item[answer] + 1]):
-                chance = 0.0
-                for node in range(np.uint64(low), np.uint64(high)):
-                    chance += posterior[person, node] * inverse[row, node] * probability[other, node]
-                tables[1, other, group] += weights[person] * chance / total
+            for answer in range(first, stop):
+                row, scale = first_row[own] + score[answer], 1 / total
+                tables[0, row, group] += weights[person]
+                for other in range(first_row[own], first_row[own + 1]):
+                    chance = 1e-300
+                    for node in range(low, high):
+                        chance += rest[node] * probability[other, node]
+                    tables[1, other, group] += weights[person] * chance * scale
+                    total = chance * scale if other == row else total
+                if answer + 1 < stop:
+                    for node in range(low, high):
+                        rest[node] *= probability[row, node] * scale
+            first = stop

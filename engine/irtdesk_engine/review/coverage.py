@@ -7,24 +7,26 @@ import numpy as np
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.eigenvalues import item_components
 from irtdesk_engine.analysis.options import is_keyed
-from irtdesk_engine.findings import Finding
+from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
+from irtdesk_engine.findings import Finding, listing
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.gathering import flattened
 
 
-def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], list[str]]:
-    """What was looked for and not found, and what too few people answered the same items to look for."""
+def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], str]:
+    """What was looked for and not found, and sentences on what could not be looked for in full."""
     found = {finding.code for finding, _ in flattened(findings)}
     # With one of these, the other checks were made on a fit that cannot be trusted.
     if found & {"options_as_ratings", "several_scales", "not_converged"}:
-        return [], []
+        return [], ""
     ordered, paired = (
         fit.calibration.blocks[0].family.ordered,
         bool(np.isfinite(q3(fit).values).mean() > 0.1 and np.isfinite(q3(fit).mean)),
     )
     scaled, residuals = item_components(fit) is not None, fit.model.has_slopes or "negative_slope" not in found
+    selected = gaps_follow_ability(fit)
     checks = (
-        ("mixed scales", scaled, ()),
+        ("mixed scales", scaled and not selected, ()),
         ("runaway slopes", fit.model.has_slopes, ("extreme_slope",)),
         (
             "dependent items",
@@ -40,4 +42,9 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], lis
         ("many unusual people", residuals, ("unusual_people",)),
     )
     passed = [name for name, made, codes in checks if made and found.isdisjoint(codes)]
-    return passed, ["mixed scales"] * (not scaled) + ["dependent items"] * (not paired)
+    skipped, used = ["mixed scales"] * (not scaled) + ["dependent items"] * (not paired), pair_tables(fit).sample.used
+    if skipped:
+        return passed, f"Too few people answered the same items to check for {listing(skipped)}."
+    limits = ["Abler people were given other items, so mixed scales can show only as dependent items."] * selected
+    limits += [f"Pairs of items are judged {used.lower()}"] * bool(used)
+    return passed, " ".join(limits)

@@ -7,7 +7,7 @@ import numpy as np
 
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.overall_fit import chance_srmsr, m2, srmsr
-from irtdesk_engine.analysis.pairs import pair_tables
+from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
 from irtdesk_engine.analysis.person_fit import UNUSUAL, person_fit
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, Remedy, counted
@@ -85,7 +85,8 @@ def small_sample(fit: Fit) -> Iterator[Finding]:
 def poor_fit(fit: Fit, progress: Progress) -> Iterator[Finding]:
     found, chance = srmsr(fit, progress), chance_srmsr(fit, progress)
     # M2 costs far more than the rest, so it is asked only when the misfit would be large enough to matter.
-    if _excess(fit, progress) > POOR_SRMSR**2 and (test := m2(fit, progress)).p < 0.01:
+    large = _excess(fit, progress) > POOR_SRMSR**2 and not gaps_follow_ability(fit, progress)
+    if large and (test := m2(fit, progress)).p < 0.01:
         remedies = _mending_merge(fit, progress) if fit.model.has_slopes else freer_model(fit)
         yield Finding(
             "model_misfit",

@@ -7,7 +7,7 @@ import numpy as np
 
 from irtdesk_engine.analysis.dependence import LARGE_Q3, clusters, near_copies, q3
 from irtdesk_engine.analysis.eigenvalues import chance_eigenvalues, item_components
-from irtdesk_engine.analysis.pairs import pair_tables
+from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
 from irtdesk_engine.analysis.scales import separate_scales
 from irtdesk_engine.analysis.screening import linked_sets
 from irtdesk_engine.findings import Finding, Remedy, counted, listing
@@ -25,6 +25,8 @@ MOST_PARTS = 12
 
 
 def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
+    if gaps_follow_ability(fit, progress):  # the correlations would show who was given what
+        return
     scales, components = separate_scales(fit, progress), item_components(fit, progress)
     if scales is None or components is None:
         return
