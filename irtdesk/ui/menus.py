@@ -13,6 +13,7 @@ from irtdesk.resources import EXAMPLES
 from irtdesk.ui import recent, style
 from irtdesk.ui.explorer import Explorer
 from irtdesk.ui.pages import PAGES
+from irtdesk.ui.scoring import ask_and_score
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.widgets import action
 
@@ -54,6 +55,7 @@ def _file(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAc
     lately.aboutToShow.connect(list_recent)
     for name, example in EXAMPLES.items():
         action(examples, example.title, partial(window.open_example, name))
+    action(menu, "Score with a saved cali&bration…", partial(ask_and_score, window, workspace.session, True))
     menu.addSeparator()
     close = action(menu, "&Close", lambda: workspace.session.edit("close", Document()), "Ctrl+W")
     action(menu, "&Quit", window.close, "Ctrl+Q")

@@ -12,7 +12,6 @@ from irtdesk.ui.opening import OPEN
 from irtdesk.ui.session import Session
 from irtdesk_engine import InputError, Progress
 from irtdesk_engine.anchors.reading import examine_for
-from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.anchors.table import as_anchors
 from irtdesk_engine.data.files.source import Source
 from irtdesk_engine.data.reading import responses_of
@@ -53,6 +52,13 @@ def save_text(session: Session, spec: Spec, path: Path, make: Callable[[Context]
     session.jobs.submit(path, f"Saving {path.name}", work, lambda _: session.said.emit(f"Saved {path.name}"))
 
 
+def ask_and_score(parent: QWidget, session: Session, saved: bool) -> None:
+    """With a `saved` calibration, or else with the current analysis."""
+    calibration = ask_for(parent, "Choose the saved calibration", CALIBRATIONS) if saved else None
+    if (calibration or not saved) and (path := ask_for(parent, "Choose the file to score")):
+        score_file(session, path, calibration)
+
+
 def score_file(session: Session, path: Path, calibration: Path | None = None) -> None:
     """Open a file as a new analysis that holds the items of a saved calibration, or else of the current analysis."""
     current, results = session.spec, session.results
@@ -60,7 +66,9 @@ def score_file(session: Session, path: Path, calibration: Path | None = None) ->
 
     def work(progress: Progress) -> Spec:
         if calibration or current is None:
-            anchors: Anchors = as_anchors(calibration, current and current.model)
+            # Only a plain table of several thresholds needs to be told its model.
+            hint = current.model if current and not current.responses.is_binary else None
+            anchors = as_anchors(calibration, hint)
         else:
             anchors = as_anchors(results.fit(current, progress), progress=progress)
             anchors = replace(anchors, name=f"{current.data.name} ({name})")

@@ -8,6 +8,7 @@ from irtdesk_engine.anchors.saved import Anchor, Anchors
 from irtdesk_engine.data.cells import value_of
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.long_form import Levels
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import CHOSEN
 from irtdesk_engine.data.reading import examine
@@ -58,7 +59,9 @@ def _candidates(reading: Reading) -> list[str]:
     """The names that could be items: of a wide file, all columns but those that the user gave another role."""
     plan = reading.plan
     if plan.layout == "long":
-        return [item.name for item in plan.items] or list(reading.question.columns if reading.question else ())
+        return [
+            name for index in plan.having("item name") for name in Levels.of_items(reading.sheet.columns[index]).names
+        ]
     if plan.overrides.items:
         return [plan.columns[index].name for index in plan.having("item")]
     return [column.name for column in plan.columns if column.role == "item" or column.reason != CHOSEN]

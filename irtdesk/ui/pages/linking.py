@@ -1,5 +1,6 @@
 """The Linking page."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -10,7 +11,7 @@ from irtdesk.project.spec import Spec
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.finding_strip import FindingStrip
 from irtdesk.ui.page import Page
-from irtdesk.ui.scoring import CALIBRATIONS, ask_and_save, ask_for, score_file
+from irtdesk.ui.scoring import CALIBRATIONS, ask_and_save, ask_and_score, ask_for
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
 from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, row, split, tip, under
@@ -28,13 +29,21 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
         self.findings, self.tiles = FindingStrip(session), Tiles()
         self.table, self.plot = TableView(session), FigureView(session)
         self.add_controls(
-            button("Score a new file…", self._score, "Score other people with this analysis's items, key and codes."),
+            button(
+                "Score a new file…",
+                partial(ask_and_score, self, session, False),
+                "Score other people with this analysis's items, key and codes.",
+            ),
             button(
                 "Save calibration…",
                 lambda: ask_and_save(self, session, "calibration", lambda context: anchor_csv(context.fit)),
                 "Save all that is needed to score another file later. It holds no one's answers.",
             ),
-            button("Score with a saved one…", self._score_with_saved, "Choose a saved calibration, then a file."),
+            button(
+                "Score with a saved one…",
+                partial(ask_and_score, self, session, True),
+                "Choose a saved calibration, then a file.",
+            ),
         )
         return under(self.findings, split((under(self.tiles, self.table), 5), (self.plot, 3)))
 
@@ -105,12 +114,3 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
     def _ask_for_target(self) -> None:
         if path := ask_for(self, "Link to a saved calibration", CALIBRATIONS):
             self.link_to_file(path)
-
-    def _score(self) -> None:
-        if path := ask_for(self, "Score a new file"):
-            score_file(self.session, path)
-
-    def _score_with_saved(self) -> None:
-        calibration = ask_for(self, "Choose the saved calibration", CALIBRATIONS)
-        if calibration and (path := ask_for(self, "Choose the file to score")):
-            score_file(self.session, path, calibration)

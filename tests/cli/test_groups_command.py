@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+
+import irtdesk_engine as irt
+import plain
+from irtdesk.cli.main import main
+from sampled import frame, two_groups
+
+
+@pytest.fixture
+def file(tmp_path):
+    rng = np.random.default_rng(1)
+    scores, group = two_groups("2pl", plain.random_items("2pl", [2] * 8, rng), rng, (800, 800), Q2=0.9)
+    frame(scores).astype(int).assign(form=group).to_csv(path := tmp_path / "answers.csv", index=False)
+    return str(path)
+
+
+def fit_json(capsys, *words):
+    assert main(["fit", *words, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_dif_is_unpurified_in_json_and_findings_come_from_the_purified_tests(file, capsys):
+    content = fit_json(capsys, file, "--group", "form", "--dif", "--plausible-values", "3")
+    plain_tests = irt.dif(irt.fit(irt.read(file, group="form")), purify=False).table
+    assert [item["lr"] for item in content["dif"].values()] == pytest.approx(plain_tests["lr"].tolist())
+    assert content["dif"]["Q2"]["mh_odds_ratio"] > 2
+    assert "Q2" not in content["fairness"]["anchors"]
+    assert [found["items"] for found in content["findings"] if found["code"] == "dif"] == [["Q2"]]
+    assert list(content["plausible_values"]) == ["id", "pv1", "pv2", "pv3"]
+    assert main(["fit", file, "--group", "form", "--dif-anchors", "Q5:Q8"]) == 0
+    assert "anchored on Q5, Q6, Q7 and Q8" in capsys.readouterr().out
+
+
+def test_anchors_score_and_link(file, capsys, tmp_path):
+    old = irt.fit(irt.read(file, where="form=a"))
+    irt.anchor_table(old).to_csv(saved := str(tmp_path / "items.csv"))
+    content = fit_json(capsys, file, "--where", "form=a", "--anchors", saved, "--scores", "eap")
+    assert (content["n_parameters"], content["scores"]["theta"]) == (0, pytest.approx(old.theta("eap")[0], abs=1e-3))
+    content = fit_json(capsys, file, "--where", "form=b", "--link", saved)
+    assert (content["link"]["mean"], content["link"]["items"]["Q2"]["used"]) == (pytest.approx(0.5, abs=0.15), False)
+    for option, words in (("--anchors", "8 items held"), ("--link", "Stocking–Lord")):
+        assert main(["fit", file, option, saved]) == 0
+        assert words in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--dif"], "--group"),
+        (["--group", "form", "--cluster", "form"], "same form"),
+        (["--group", "form", "--dif-anchors", "Q1"], "at least 3"),
+        (["--group", "form", "--reference", "z"], "no group called z"),
+        (["--plausible-values", "0"], "from 1 to 100"),
+        (["--anchors", "absent.csv"], "no such file"),
+    ],
+)
+def test_slips_are_refused_with_the_cause(file, capsys, words, cause):
+    assert main(["fit", file, *words]) == 2
+    assert cause in capsys.readouterr().err
