@@ -133,7 +133,8 @@ def _rows(study: Study, kind: str) -> pd.DataFrame:
 def _spread(study: Study, kind: str, selectable: Collection[str]) -> Plot:
     rows = _rows(study, kind)
     values, (labels, items) = rows[["true", "median", "low", "high"]].to_numpy(), _names(rows, selectable)
-    marks = [Rule(slope=1), Points(*values.T[:4], labels=labels, items=items)]  # type: ignore[arg-type]
+    true, median, low, high = values.T
+    marks = [Rule(slope=1), Points(true, median, low, high, labels=labels, items=items)]
     return Plot(kind_title(kind, study.spec), *_axes(values), marks, note=_note(study, kind))
 
 

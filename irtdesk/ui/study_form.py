@@ -201,6 +201,7 @@ def _form(*fields: QWidget) -> QFormLayout:
     for field in fields:
         if isinstance(field, QComboBox):
             field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            field.view().setMinimumWidth(field.fontMetrics().averageCharWidth() * 30)
         title = label(field.accessibleName())
         title.setMinimumWidth(title.fontMetrics().horizontalAdvance("Spread of slopes"))
         form.addRow(title, field)

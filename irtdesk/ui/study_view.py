@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
+from irtdesk.content.figure import Grid
 from irtdesk.content.planning import PlanContent
 from irtdesk.content.recovery import StudyContent
 from irtdesk.content.summary import SIGNS
+from irtdesk.content.table import Table
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
@@ -33,7 +35,8 @@ class StudyView(QWidget):
         self._content: Content | None = None
         self._running, self._rows = False, -1
         self.switch = Switch("View", ["Summary", "By item", "One replication", "Problems"])
-        self.replication = QSpinBox(minimum=1, prefix="No. ", keyboardTracking=False)
+        self.replication = QSpinBox(minimum=1, prefix="No. ")
+        self.replication.setKeyboardTracking(False)
         self.replication.setAccessibleName("Replication")
         self.kind = choice("Parameter")
         self.within = QDoubleSpinBox(minimum=TARGET.least, maximum=TARGET.most, singleStep=0.05, prefix="± ")
@@ -51,6 +54,7 @@ class StudyView(QWidget):
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.figure, self.table = FigureView(session), TableView(session)
         self._split = split((self.figure, 3), (self.table, 2), vertical=True)
+        self._split.setStretchFactor(1, 0)
         verdict = column(self.headline, self.faults, self.notes, spacing=4)
         verdict.setContentsMargins(12, 4, 12, 2)
         layout = column(boxed(verdict), self._split, spacing=0)
@@ -85,6 +89,8 @@ class StudyView(QWidget):
         if content is None:
             return
         planning = isinstance(content, PlanContent)
+        figure: Grid | None
+        table: Table | None
         if isinstance(content, PlanContent):
             findings, figure, table = content.findings, content.figure, content.table
         else:

@@ -19,7 +19,7 @@ def assert_same(one, other):
 
 
 def test_a_seed_gives_the_same_results_on_any_number_of_cores(monkeypatch):
-    design, blas = irt.Design("grm", 1200, 40), threadpool_info()
+    design, blas = irt.Design("grm", 2500, 40), threadpool_info()
     studies = []
     for cores in (1, 4):
         monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)

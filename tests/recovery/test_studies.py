@@ -125,6 +125,7 @@ def test_one_replication_reports_its_shift_and_takes_it_out():
     assert abs(one.shifts[0]) > 0.2 and f"{abs(one.shifts[0]):.2f}" in one.verdict
     assert many.estimates[0, :6, 0] - one.estimates[0, :6, 0] == pytest.approx(one.shifts[0])
     assert abs(one.summary["bias"]["b"]) < 0.08
+    assert ((many.by_ability["high"] - many.by_ability["low"]) < 1).all() and len(many.by_ability) == 4
     assert one.summary.equals(many.one(0).summary)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import irtdesk_engine as irt
@@ -53,6 +54,14 @@ def test_a_design_is_checked_with_no_file_open(window, page):
     assert marks(slopes, Rule)[0].slope == 1
     press(page, "‹ Start page")
     assert window.start.isVisible()
+
+
+def test_a_number_that_is_still_being_typed_counts(page):
+    people = page.form.settings["persons"]
+    people.setFocus()
+    QTest.keyClick(people, Qt.Key.Key_End)
+    QTest.keyClick(people, Qt.Key.Key_Backspace)
+    assert page.form.request().source.persons == 100
 
 
 def test_one_click_takes_the_current_fit_as_the_truth(maths):

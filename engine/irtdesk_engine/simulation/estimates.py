@@ -17,7 +17,7 @@ from irtdesk_engine.simulation.truth import POOLED, Truth
 LEVEL = 0.9
 HYPERPARAMETERS = ("sd_ability", *POOLED)
 _ERRORS = np.array([0.0, -1.6448536269514722, 1.6448536269514722])
-_ENDS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+ENDS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
 
 def centred(fit: Fit) -> Fit:
@@ -46,7 +46,7 @@ def parameters(fit: Fit, truth: Truth, targets: Targets, progress: Progress) -> 
         elif fit.draws is None:
             found[places] = _moments(fit, kind, truth, progress)
         elif (values := draws_of(fit.draws, kind, places)) is not None:
-            found[places] = np.column_stack([values.mean(axis=0), *np.quantile(values, _ENDS, axis=0)])
+            found[places] = np.column_stack([values.mean(axis=0), *np.quantile(values, ENDS, axis=0)])
     for kind in targets.assumed:
         found[targets.places[kind]] = {"a": 1.0, "c": 0.0}[kind], math.nan, math.nan
     return found
@@ -77,7 +77,7 @@ def _items(fit: Fit, targets: Targets, progress: Progress) -> Floats:
         return _normal(estimate, se)
     reports = list(reported(fit.draws.take(), fit.calibration))
     lows, highs = (
-        [{name: np.quantile(x, end, axis=0) for name, x in part.items()} for part in reports] for end in _ENDS
+        [{name: np.quantile(x, end, axis=0) for name, x in part.items()} for part in reports] for end in ENDS
     )
     return np.column_stack([estimate, *_cells(tabulate(fit.fitted.names, fit.calibration, lows, highs), fit, targets)])
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, SOUND_SD
+from irtdesk_engine.analysis.estimate_checks import SOUND_SD
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.options import MOST_SEED
 from irtdesk_engine.bayes.programs import StanMissing
@@ -23,7 +23,6 @@ from irtdesk_engine.simulation.truth import Truth
 
 Outcome = Literal["sound", "failed", "runaway", "unconverged"]
 BINS = 36
-_RUNAWAY_SDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ def replicate(
         np.column_stack([theta[kept], scores[kept]]),
         np.stack([as_estimated, measure(theta + left, scores)]),
     )
-    return Replication(*_outcome(result, found[:, 0], targets, sd), shift, found, people, measures, histograms)
+    return Replication(*_outcome(result, found[:, 0], targets), shift, found, people, measures, histograms)
 
 
 def sampled_targets(spec: StudySpec, targets: Targets) -> list[int]:
@@ -95,13 +94,10 @@ def _histogram(values: Floats) -> Floats:
     return np.concatenate([edges[[0, -1]], counts / (values.size * np.diff(edges))])
 
 
-def _outcome(result: Fit, found: Floats, targets: Targets, sd: float) -> tuple[Outcome, str]:
-    """A runaway is a slope past the usual and over twice the truth, or a place many SDs of ability from the truth."""
-    steep = (targets.scales == "slope") & (np.abs(found) > np.maximum(EXTREME_SLOPE / sd, 2 * np.abs(targets.true)))
-    far = (targets.scales == "place") & (np.abs(found - targets.true) > _RUNAWAY_SDS * max(sd, 1))
-    if wild := np.flatnonzero(steep | far).tolist():
-        named = [f"{targets.symbols[place]} of {targets.owners[place] or 'the test'}" for place in wild]
-        return "runaway", f"The estimate of {listing(named, 3)} ran away."
+def _outcome(result: Fit, found: Floats, targets: Targets) -> tuple[Outcome, str]:
+    if wild := np.flatnonzero(targets.runaway(found)).tolist():
+        named = [f"{targets.owners[place] or 'the test'} ({targets.symbols[place]})" for place in wild]
+        return "runaway", f"The estimate ran away for {listing(named, 3)}."
     if not SOUND_SD[0] < result.latent_sd < SOUND_SD[1]:
         return "runaway", f"The SD of ability ran to {result.latent_sd:.2g}."
     if not result.converged:

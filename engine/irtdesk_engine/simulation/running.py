@@ -23,7 +23,8 @@ Whole = TypeVar("Whole")
 Work = Callable[[int, Progress], Piece]
 _MOST_BATCHES = 100
 # A smaller fit is mostly Python, so more threads would only queue for the interpreter.
-_ANSWERS_FOR_A_THREAD = 15_000
+_ANSWERS_FOR_A_THREAD = 50_000
+_ANSWERS_IN_MEMORY = 20_000_000
 
 
 class Run(ABC, Generic[Piece, Whole]):
@@ -69,7 +70,8 @@ class Run(ABC, Generic[Piece, Whole]):
             executable(program_file(model_named(self.spec.model)), progress)
             threads = max(1, threads // self.spec.bayes.chains)
         else:
-            threads = min(threads, 1 + self.spec.source.answers // _ANSWERS_FOR_A_THREAD)
+            answers = self.spec.source.answers
+            threads = 1 + min(threads - 1, answers // _ANSWERS_FOR_A_THREAD, _ANSWERS_IN_MEMORY // answers)
         inner = Progress(hear if self.spec.method == "bayes" and threads == 1 else None)
         with one_blas_thread(), ThreadPoolExecutor(threads, "irtdesk-study") as pool:
             try:

@@ -12,7 +12,7 @@ from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
 from irtdesk_engine.progress import Progress
-from irtdesk_engine.simulation.estimates import LEVEL, rescaled
+from irtdesk_engine.simulation.estimates import ENDS, LEVEL, rescaled
 from irtdesk_engine.simulation.measures import MEASURES, measure, over_replications, quantile
 from irtdesk_engine.simulation.replication import BINS, Outcome, Replication, replicate, sampled_targets
 from irtdesk_engine.simulation.running import Run
@@ -22,6 +22,7 @@ from irtdesk_engine.simulation.truth import Truth
 from irtdesk_engine.simulation.verdict import verdict
 
 MOST_ESTIMATES = 10_000_000
+_BANDS = (0.02, 0.06, 0.13, 0.25, 0.4, 0.6, 0.75, 0.87, 0.94, 0.98)
 _PEOPLE_IN_ALL, _MOST_PEOPLE = 200_000, 2000
 
 
@@ -103,8 +104,8 @@ class Study:
                 "parameter": targets.symbols,
                 "true": targets.true,
                 "median": quantile(estimates, 0.5),
-                "low": quantile(estimates, (1 - LEVEL) / 2),
-                "high": quantile(estimates, (1 + LEVEL) / 2),
+                "low": quantile(estimates, ENDS[0]),
+                "high": quantile(estimates, ENDS[1]),
                 **{name: values for name, values in columns.items() if "correlation" not in name},
             }
         )
@@ -113,22 +114,15 @@ class Study:
 
     @cached_property
     def by_ability(self) -> pd.DataFrame:
-        """The same for people of like true ability, in bands that are narrower in the tails."""
+        """The same for bands of people of like true ability, as if each stood at the mean of their band."""
         people = self.people.reshape(-1, 4)
         people = people[np.isfinite(people[:, 1])]
         people = people[np.argsort(people[:, 0])]
-        shares = np.array(
-            [0.02, 0.06, 0.13, 0.25, 0.4, 0.6, 0.75, 0.87, 0.94, 0.98] if len(people) > 1000 else [0.3, 0.7]
-        )
-        rows = [
-            (
-                band[:, 0].mean(),
-                *np.quantile(band[:, 1], [0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2]),
-                *measure(band[:, 0], band[:, 1:]),
-            )
-            for band in np.split(people, (shares * len(people)).astype(np.intp))
-            if len(band)
-        ]
+        shares = np.array(_BANDS) if len(people) > 1000 else np.linspace(0, 1, min(len(people) // 8, 9) + 1)[1:-1]
+        rows = []
+        for band in filter(len, np.split(people, (shares * len(people)).astype(np.intp))):
+            true, errors = band[:, 0].mean(), band[:, 1] - band[:, 0]
+            rows.append((true, *true + np.quantile(errors, [0.5, *ENDS]), *measure(band[:, 0], band[:, 1:])))
         table = pd.DataFrame(rows, columns=["true", "median", "low", "high", *MEASURES], dtype=np.float64)
         return table[["true", "median", "low", "high", "bias", "coverage"]]
 

@@ -7,7 +7,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE
+from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.models import HIERARCHICAL, model_named
 from irtdesk_engine.models.family import Family
 from irtdesk_engine.models.nominal import LinearLogits
@@ -39,6 +40,7 @@ KINDS = {
     "sd_severity": Kind("SD of severity", "distance"),
 }
 OF_ITEMS = ("a", "b", "c", "d")
+_RUNAWAY_SDS = 5
 _FOR_RATINGS = {"b": "Thresholds", "mean_first": "Mean first threshold", "sd_first": "SD of first thresholds"}
 
 
@@ -60,6 +62,8 @@ class Targets:
     """The kinds that the fitted model fixes, and so gives no interval for."""
     unit: float | None
     """The fitted unit of θ in true units. None if the models share no unit, so that their SDs of θ are matched."""
+    sd: float
+    """The true SD of θ, in the reference group."""
 
     @classmethod
     def of(cls, truth: Truth, spec: StudySpec) -> Self:
@@ -94,7 +98,15 @@ class Targets:
         ]
         kinds, owners, steps, true = zip(*rows, strict=True) if rows else ((),) * 4
         assumed = tuple(kind for kind, free in (("a", fitted.has_slopes), ("c", guesses)) if kind in kinds and not free)
-        return cls(kinds, owners, np.array(steps, np.int64), np.array(true, np.float64), assumed, unit)
+        return cls(
+            kinds, owners, np.array(steps, np.int64), np.array(true, np.float64), assumed, unit, calibration.latent_sd
+        )
+
+    def runaway(self, estimates: Floats) -> Bools:
+        """For […, target]: a slope past the usual and over twice the truth, or a place many SDs of θ from the truth."""
+        steep = np.abs(estimates) > np.maximum(EXTREME_SLOPE / self.sd, 2 * np.abs(self.true))
+        far = np.abs(estimates - self.true) > _RUNAWAY_SDS * max(self.sd, 1)
+        return (self.scales == "slope") & steep | (self.scales == "place") & far
 
     @cached_property
     def places(self) -> dict[str, slice]:

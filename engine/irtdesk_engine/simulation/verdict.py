@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 LOW_COVERAGE, BAD_COVERAGE, HIGH_COVERAGE = 0.87, 0.8, 0.95
 BAD_SHARE, NOTABLE_SHARE = 0.1, 0.01
 """Of replications that go wrong."""
+_FEW_RUNAWAYS = 0.005
+"""As a share of all the estimates."""
 _ROUGH = {"a": 0.75, "b": 0.5}
 """Errors past which estimates are of little use, when the SD of θ is 1."""
 _ENOUGH = 20
@@ -84,7 +86,9 @@ def _coverage(study: "Study") -> Iterator[Finding]:
         message = f"Some 90% intervals are wider than they need be: {listing([shares[kind] for kind in high])}."
         yield Finding("high_coverage", "info", message)
     if rest := [share for kind, share in shares.items() if kind not in low + high and errors[kind] < 1]:
-        yield Finding("coverage", "info", f"Coverage of the 90% intervals is {listing(rest)}.")
+        unsure = fitted > 1 and not low and (table["coverage"][errors < 1] < LOW_COVERAGE).any()
+        advice = " More replications would tell whether the shortfall is chance." * bool(unsure)
+        yield Finding("coverage", "info", f"Coverage of the 90% intervals is {listing(rest)}.{advice}")
     shifted = float(np.nanmean(study.abilities[:, 1, MEASURES.index("coverage")])) if "theta" in low else 0.0
     if "theta" in low and shifted > table["coverage"]["theta"] + 0.03:
         yield Finding(
@@ -132,11 +136,14 @@ def _mishaps(study: "Study") -> Iterator[Finding]:
         yield Finding("failed_replications", gravity(count), f"{among(count)} could not be fitted. {reason}")
     if count := counts["runaway"]:
         advice = study.reasons[0] if total == 1 else "They stay in the means, so read the medians beside them."
-        yield Finding("runaway_replications", gravity(count), f"{among(count)} had a runaway estimate. {advice}")
+        # A long test nearly always has some runaway, and is not much the worse for it.
+        few = 0 < study.targets.runaway(study.estimates[:, :, 0]).sum() < _FEW_RUNAWAYS * study.estimates[:, :, 0].size
+        severity: Severity = "warning" if few and gravity(count) == "error" else gravity(count)
+        yield Finding("runaway_replications", severity, f"{among(count)} had a runaway estimate. {advice}")
     if count := counts["unconverged"]:
         what = "failed the sampler's checks" if study.spec.method == "bayes" else "did not converge"
         advice = study.reasons[0] if total == 1 else "They are counted with the rest."
-        severity: Severity = "info" if gravity(count) == "info" else "warning"
+        severity = "info" if gravity(count) == "info" else "warning"
         yield Finding("unconverged_replications", severity, f"{among(count)} {what}. {advice}")
     of_items = study.summary[study.summary.index.isin(OF_ITEMS)]
     if lost := int(of_items["lost"].sum()) - counts["failed"] * sum(kind in OF_ITEMS for kind in study.targets.kinds):
@@ -155,7 +162,7 @@ def _precision(study: "Study") -> Iterator[Finding]:
     shown = [kind for kind in ("b", "a", "theta") if kind in within and kind not in study.targets.assumed]
     sizes = listing([f"±{within[kind]:.2f} for {_name(kind, study)}" for kind in shown])
     yield Finding("precision", "info", f"Nine estimates in ten are within {sizes}.")
-    sd = float(np.nanstd(study.people[:, :, 0]))
+    sd = study.targets.sd
     limits = {"a": _ROUGH["a"] / sd, "b": _ROUGH["b"] * max(sd, 1)}
     if rough := [_name(kind, study) for kind in shown if within[kind] > limits.get(kind, math.inf)]:
         yield Finding("rough_estimates", "warning", f"The {listing(rough)} are only roughly estimated.")

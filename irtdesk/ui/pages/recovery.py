@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QScrollArea, QSizePolicy, QWidget
 
 import irtdesk_engine as irt
@@ -66,7 +67,8 @@ class RecoveryPage(Page[None, Content]):
         self.cancel = button("Cancel", self.studying.cancel, "Stop, and keep the replications that have finished.")
         save = button("Save data…", self._ask_and_save, "Save the first replication's simulated data as CSV.", "quiet")
         open_ = button("Open as data", self._open, "Analyse the first replication's simulated data.", "quiet")
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.form)
         buttons = column(row(self.check, self.plan, self.cancel, spacing=6), row(save, open_), margin=10, spacing=6)
@@ -86,6 +88,8 @@ class RecoveryPage(Page[None, Content]):
 
     def refresh(self) -> None:
         studying, running = self.studying, self.studying.running
+        if isinstance(studying.error, NotSampled) and self.session.results.known(studying.error.spec):
+            studying.error = None
         self.error = studying.error
         self._list_studies()
         self.back.setVisible(self.session.spec is None)
@@ -105,13 +109,18 @@ class RecoveryPage(Page[None, Content]):
             self.session.jobs.drop(self)
             self._explain()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.session.spec is None and not event.spontaneous():
+            self.form.preset.setFocus()
+
     def save_data(self, path: Path) -> None:
         if request := self._request():
-            results, spec = self.session.results, self.session.spec
+            results, real = self.session.results, self.session.spec.data.path if self.session.spec else None
             self.session.jobs.submit(
                 path,
                 "Saving the simulated data",
-                lambda progress: save_simulated(request.study(results, progress).data(), path, spec and spec.data.path),
+                lambda progress: save_simulated(request.study(results, progress).data(), path, real),
                 lambda _: self.session.said.emit(f"Saved {path.name}"),
             )
 
