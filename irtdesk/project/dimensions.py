@@ -14,8 +14,8 @@ _REMEMBERED = 3
 
 
 def whole_test(spec: Spec) -> Spec:
-    """What dimensions are sought in: all the items, by marginal ML, with a model of ordered answers. For jobs only."""
-    whole = spec.whole.by_method("mml")
+    """What dimensions are sought in: all the items, freely fitted by marginal ML as ordered answers. For jobs."""
+    whole = replace(spec.whole, anchors=None).by_method("mml")
     return whole if whole.model in FACTOR_MODELS else replace(whole, model=suggest_model(whole.responses))
 
 

@@ -116,12 +116,11 @@ class Spec:
     @property
     def responses(self) -> Responses:
         """The data after the edits, with dropped items still in. Use these, and not the data set's, for item names."""
-        return self.data.after(self._all_edits).responses
+        return self.data.after(self.edits).after(self._narrowing).responses
 
     @property
-    def _all_edits(self) -> tuple[Edit, ...]:
-        outside = self.dimension.outside if self.dimension else ()
-        return (*self.edits, Edit("drop", outside)) if outside else self.edits
+    def _narrowing(self) -> tuple[Edit, ...]:
+        return (Edit("drop", self.dimension.outside),) if self.dimension and self.dimension.outside else ()
 
     @property
     def whole(self) -> Self:
@@ -181,7 +180,7 @@ class Spec:
         """What to pass to `irtdesk` to repeat this analysis."""
         words = ["fit", str(self.data.path or self.data.name), *self.data.arguments]
         if self.edits:  # --items cannot name a merged item, nor leave out one that an edit names
-            words += [f"--edit={edit}" for edit in (*self._all_edits, *self._edits_and_drop[len(self.edits) :])]
+            words += [f"--edit={edit}" for edit in (*self._edits_and_drop, *self._narrowing)]
         elif self.dropped or self.dimension:
             words.append(f"--items={join_list(self.kept)}")
         changed = (role for role in DESIGN if getattr(self, role) != getattr(self.data.responses, role))

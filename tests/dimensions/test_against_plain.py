@@ -1,10 +1,14 @@
 """Models with several factors, beside a sum over a whole tensor grid that is written from their definition."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import logsumexp
 
 import irtdesk_engine as irt
+from irtdesk_engine.dimensions.information import covariance
 import plain
 
 
@@ -106,7 +110,7 @@ def test_the_fit_is_the_mode_of_the_plain_likelihood_and_scores_are_its_posterio
         result = irt.fit_factors(*factor_data(model, sets, correlation, 700, 1, repeats=True), model, priors=priors)
     else:
         result = general_and_two_sets(model, kind, 1, repeats=True)
-    slow = Plain(result, 41 if len(result.names) == 2 else 25)
+    slow = Plain(result, 41 if len(result.names) == 2 else 21)
     assert result.converged
     assert result.integration_error < 0.01
     assert result.loglik == pytest.approx(slow.logliks(slow.x).sum(), abs=0.02)
@@ -152,10 +156,6 @@ def plain_information(slow, weights):
 )
 @pytest.mark.parametrize("clustered", [False, True])
 def test_standard_errors_are_those_of_the_plain_information_or_sandwich(model, kind, sets, tolerance, clustered):
-    from dataclasses import replace
-
-    import pandas as pd
-
     responses, factors = factor_data(model, sets, 0.6, 3000, 2)
     weights, school = np.ones(3000), np.arange(3000) // 20
     if clustered:
@@ -166,9 +166,22 @@ def test_standard_errors_are_those_of_the_plain_information_or_sandwich(model, k
     result = irt.fit_factors(responses, factors if kind == "correlated" else {"F0": factors["F0"]}, model, kind=kind)
     slow = Plain(result, 27 if len(result.names) == 2 else 15)
     information, gradients = plain_information(slow, weights)
-    covariance = np.linalg.inv(information)
+    expected = np.linalg.inv(information)
     if clustered:
         totals = np.add.reduceat(gradients * weights[:, None], np.arange(0, 3000, 20))
-        covariance = covariance @ (totals.T @ totals * 150 / 149) @ covariance
+        expected = expected @ (totals.T @ totals * 150 / 149) @ expected
     assert result.loglik == pytest.approx(weights @ slow.logliks(slow.x), abs=0.5)
-    assert list(slow.errors.values()) == pytest.approx(np.sqrt(covariance.diagonal()), rel=tolerance)
+    assert list(slow.errors.values()) == pytest.approx(np.sqrt(expected.diagonal()), rel=tolerance)
+
+
+def test_five_factors_integrate_as_a_whole_grid_does():
+    result = irt.fit_factors(*factor_data("rasch", [0, 1, 2, 3, 4] * 2, 0.5, 150, 3), "rasch")
+    slow = Plain(result, 13)
+    assert result.loglik == pytest.approx(slow.logliks(slow.x).sum(), abs=0.05)
+
+
+def test_cross_products_are_close_to_the_observed_information_in_a_large_sample():
+    responses, factors = factor_data("grm", [0, 1, 2] * 4, 0.6, 8000, 4, repeats=True)
+    result = irt.fit_factors(responses, factors, kind="testlet")
+    cheap = covariance(result.fitted, result.runs, result.estimate.surface, irt.Progress(), cross_products=True)
+    assert np.sqrt(cheap.diagonal()) == pytest.approx(np.sqrt(result.covariance().diagonal()), rel=0.08)
