@@ -65,7 +65,7 @@ def linking_content(context: Context, choice: LinkChoice) -> LinkingContent:
         )
     earlier = context.fit_of(choice.earlier) if isinstance(choice.earlier, Spec) else choice.earlier
     found = link(context.fit, earlier, choice.method, purify=choice.purify, progress=context.progress)
-    change, errors = found.change, found.constants.loc[found.method]
+    change, errors = found.change, found.constants.to_dict("index")[found.method]
     tiles = (
         Tile(
             "On the earlier scale",
@@ -94,7 +94,7 @@ def _anchored(context: Context, anchors: Anchors, choice: LinkChoice) -> Linking
     tiles = [Tile("Held items", f"{len(held)} of {len(anchors.items)}", line, "They keep their saved parameters.")]
     if people := cohort(fit, context.progress):
         tiles.append(_people_tile(people.mean, people.sd, f"with SE {number(people.se_mean)} for the mean"))
-    plot = _populations(anchors, people and (people.mean, people.sd))
+    plot = _populations(anchors, (people.mean, people.sd) if people else None)
     status = [
         "held" if name in held else "new" if name in fit.fitted.names else "not scored" for name in spec.responses.names
     ]
