@@ -19,7 +19,8 @@ def never_given(blank: Bools, booklet: Ints | None = None) -> Bools:
             if takers.sum() > 1:
                 left_out[takers] = blank[takers].all(axis=0)
     if len(blank) < _LEAST_PEOPLE:
-        return left_out | absent[:, None]
+        left_out[absent] = True
+        return left_out
     if not left_out.any() and not absent.all():
         present = np.flatnonzero(~absent)
         sample = blank[present[:: present.size // _SAMPLE + 1]]
