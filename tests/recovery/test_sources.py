@@ -99,9 +99,9 @@ def test_groups_weights_and_mixed_items_carry_over():
 
 def test_an_anchored_fit_is_recovered_on_its_own_scale():
     bank = irt.fit(irt.simulate(irt.Design("2pl", 2000, 10)))
-    truth = replace(Truth.of(bank), populations=np.array([[0.8, 1.3]]))
-    study = irt.recover(truth, replications=20)
-    assert study.people[:, :, 0].mean() == pytest.approx(0.8, abs=0.03)
+    abler = irt.simulate(replace(Truth.of(bank), populations=np.array([[0.8, 1.3]])))
+    study = irt.recover(irt.fit(abler, anchors=bank.without(["Item 1", "Item 2"])), replications=20)
+    assert study.people[:, :, 0].mean() == pytest.approx(0.8, abs=0.1)
     assert study.summary["coverage"].between(0.84, 0.96).all()
 
 

@@ -138,7 +138,7 @@ class Plan:
             change = f"from {few:,} to {many:,} {_NOUNS[other][1]} takes their error from ±{first:.2f} to ±{last:.2f}"
             found.append(Finding("other_size", "info", f"With {given}, going {change}."))
         if troubled := int(self.troubled.sum()):
-            message = f"{troubled:,} of {self.finished:,} replications failed, ran away or did not converge."
+            message = f"Of {self.finished:,} replications, {troubled:,} failed, ran away or did not converge."
             found.append(Finding("troubled_replications", "info", f"{message} They are counted with the rest."))
         if self.finished < self.total:
             found.append(
