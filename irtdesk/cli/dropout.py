@@ -55,9 +55,8 @@ def items_to_drop(arguments: argparse.Namespace, responses: Responses) -> list[s
     return [responses.names[place] for place in places]
 
 
-def sections(
-    arguments: argparse.Namespace, fit: Fit, dropped: list[str], metric: Metric, progress: Progress
-) -> Iterator[Section]:
+def reduced_fit(arguments: argparse.Namespace, fit: Fit, dropped: list[str], metric: Metric, progress: Progress) -> Fit:
+    """The same fit, if nothing is to be dropped."""
     reduced, cut = _without(fit, dropped, progress), metric.cut
     if arguments.shorten is not None:
         target = None if cut is None else (cut, cut)
@@ -65,6 +64,13 @@ def sections(
             target = metric.score.back(arguments.target[0]), metric.score.back(arguments.target[1])
         short = shorten(linked(reduced, fit, progress), arguments.shorten, target, progress)
         reduced = _without(fit, [*dropped, *short.dropped], progress)
+    return reduced
+
+
+def sections(
+    arguments: argparse.Namespace, fit: Fit, reduced: Fit, metric: Metric, progress: Progress
+) -> Iterator[Section]:
+    cut = metric.cut
     if reduced is not fit:
         yield _drop_out(drop_out(fit, reduced, cut, progress), metric, progress)
     elif cut is not None:

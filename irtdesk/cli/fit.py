@@ -4,11 +4,12 @@ import argparse
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, reporting
-from irtdesk.cli.data_options import add_data_options, read_responses
+from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, reporting
+from irtdesk.cli.data_options import add_data_options, examine_file
 from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
+from irtdesk_engine.data.reading import responses_of
 from irtdesk_engine.findings import counted, most_serious_first
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.review.gathering import review
@@ -36,13 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     groups.add_arguments(parser)
     anchors.add_arguments(parser)
     dimensions.add_arguments(parser)
+    out.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     shown_as = reporting.reporting_of(arguments)
+    out.check(arguments)
     with terminal_progress() as progress:
         held, other = anchors.saved_calibrations(arguments)
-        responses = diagnostics.with_edits(arguments, read_responses(arguments, progress, held or other))
+        reading = examine_file(arguments, progress, held or other)
+        responses = diagnostics.with_edits(arguments, responses_of(reading))
     if dimensions.asked(arguments):
         return dimensions.run(arguments, responses)
     groups.check(arguments, responses)
@@ -54,10 +58,11 @@ def run(arguments: argparse.Namespace) -> int:
         metric = Metric.of(result, shown_as)
         items = metric.items(result, progress)
         scores = reporting.shown_scores(result, metric, arguments.scores, progress) if arguments.scores else None
+        reduced = dropout.reduced_fit(arguments, result, dropped, metric, progress)
         sections = [
             *diagnostics.sections(arguments, result, metric, progress),
             *reporting.sections(arguments, result, metric, progress),
-            *dropout.sections(arguments, result, dropped, metric, progress),
+            *dropout.sections(arguments, result, reduced, metric, progress),
             *groups.sections(arguments, result, metric, progress),
             *anchors.sections(arguments, result, other, progress),
             *dimensions.sections(arguments, result, progress),
@@ -65,6 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
         findings = most_serious_first([*findings, *(found for section in sections for found in section.findings)])
         summary = _summary(result, progress)
         scores = None if scores is None else diagnostics.with_person_fit(arguments, result, scores)
+    if arguments.out:
+        out.write(arguments, *out.document_of(arguments, reading, shown_as, result, [reduced]))
     if arguments.json:
         content = {**summary, "findings": findings_json(findings), "items": items_json(result, items)}
         content |= {section.key: section.content for section in sections}

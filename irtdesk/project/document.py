@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
+from irtdesk.project.files import Inputs
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.dimensions.structure import Structure
@@ -61,6 +62,11 @@ class Document:
             if (analysis.spec.data.name, analysis.spec.data.path) == file:
                 found[_free_name(analysis.name, found)] = analysis.spec
         return tuple(Analysis(name, spec) for name, spec in found.items())
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files that any analysis reads, which nothing may be saved over."""
+        return {path: what for analysis in self.analyses for path, what in analysis.spec.inputs.items()}
 
     def is_kept(self, spec: Spec) -> bool:
         return any(analysis.spec == spec for analysis in self.kept)

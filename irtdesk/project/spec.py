@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import irtdesk_engine as irt
+from irtdesk.project.files import Inputs
 from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
 from irtdesk_engine.data.design import with_design
 from irtdesk_engine.data.edits import Edit, describe_edits, edited
+from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.overrides import join_list
+from irtdesk_engine.data.plan import Decision, Plan
+from irtdesk_engine.data.reading import responses_of
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted
 from irtdesk_engine.models import HIERARCHICAL
@@ -34,6 +38,15 @@ BAYES_PRIORS = {
 }
 
 
+def inputs_of(responses: Path | None, key: str | None, *calibrations: str | None) -> Inputs:
+    """The files that an analysis may read. A key is sought in the working folder, and beside the responses."""
+    files = {Path(path): "a calibration that is in use" for path in calibrations if path}
+    for folder in (Path(), responses.parent) if responses and key else ():
+        if os.path.isfile(path := folder / str(key)):  # noqa: PTH113, as Path.is_file fails on a long typed key
+            files[path] = "the key"
+    return files | ({responses: "the responses"} if responses else {})
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """One reading of one file. Two readings are never equal, since the file may have changed between them."""
@@ -43,6 +56,9 @@ class Dataset:
     path: Path | None = None
     arguments: tuple[str, ...] = ()
     """The data options that make the command line read the file in the same way."""
+    plan: Plan | None = None
+    decisions: tuple[Decision, ...] = ()
+    """These two say how the file was read."""
     models: tuple[str, ...] = field(init=False)
     """The models that suit the answers. Finding them reads every answer, so make a data set in a job."""
     _edited: dict[tuple[Edit, ...], "Dataset"] = field(default_factory=dict, init=False)
@@ -50,6 +66,12 @@ class Dataset:
     def __post_init__(self) -> None:
         suited = tuple(name for name, model in irt.ALL_MODELS.items() if model.suits(self.responses))
         object.__setattr__(self, "models", suited)
+
+    @classmethod
+    def of(cls, reading: Reading, title: str = "") -> Self:
+        source, plan = reading.source, reading.plan
+        words = tuple(plan.overrides.words())
+        return cls(title or source.name, responses_of(reading), source.path, words, plan, reading.decisions)
 
     def after(self, edits: tuple[Edit, ...]) -> "Dataset":
         """With these edits made. The first call for them reads every answer, so make that one in a job."""
@@ -95,6 +117,11 @@ class Spec:
             object.__setattr__(self, "bayes", self.bayes or BayesOptions())
         elif not irt.ALL_MODELS[self.model].program:
             object.__setattr__(self, "bayes", None)
+
+    @property
+    def inputs(self) -> Inputs:
+        plan = self.data.plan
+        return inputs_of(self.data.path, plan and plan.overrides.key, self.anchors and self.anchors.path)
 
     @property
     def method(self) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 from irtdesk.project.spec import Dataset
 from irtdesk.ui import recent
 from irtdesk.ui.session import Session
-from irtdesk_engine.data.reading import read
+from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.reading import examine
 
 OPEN = "open"
 
@@ -21,6 +22,6 @@ def open_file(session: Session, path: Path, title: str = "") -> None:
     session.jobs.submit(
         OPEN,
         f"Reading {title or path.name}",
-        lambda progress: Dataset(title or path.name, read(path, progress=progress), path),
+        lambda progress: Dataset.of(examine(Source(path), progress=progress), title),
         opened,
     )

@@ -14,7 +14,6 @@ from irtdesk_engine import InputError, Progress
 from irtdesk_engine.anchors.reading import examine_for
 from irtdesk_engine.anchors.table import as_anchors
 from irtdesk_engine.data.files.source import Source
-from irtdesk_engine.data.reading import responses_of
 
 CALIBRATIONS = "Item tables (*.csv *.xlsx);;All files (*)"
 
@@ -73,7 +72,7 @@ def score_file(session: Session, path: Path, calibration: Path | None = None) ->
             anchors = as_anchors(results.fit(current, progress), progress=progress)
             anchors = replace(anchors, name=f"{current.data.name} ({name})")
         reading = examine_for(anchors, Source(path), progress=progress)
-        data = Dataset(path.name, responses_of(reading), path, tuple(reading.plan.overrides.words()))
+        data = Dataset.of(reading)
         spec, matched = Spec(data, anchors.model.name, anchors=anchors), anchors.matching(data.responses.names)
         # New items would move the scores, so they wait until the user asks for them.
         spec = spec.dropping(set(data.responses.names) - matched.keys()) if matched else spec

@@ -1,0 +1,52 @@
+"""The item table as it is saved: a calibration that loads back as anchors, beside what the Items page shows."""
+
+from dataclasses import replace
+
+from irtdesk.content.item_table import item_table, parameter_column
+from irtdesk.content.table import Column, Table
+from irtdesk.project.results import Context
+from irtdesk_engine.analysis.conventions import CONVENTIONS, Metric, Reporting
+from irtdesk_engine.anchors.table import anchor_table, as_anchors
+from irtdesk_engine.review.gathering import review
+
+_SCORING = {
+    "categories": "The answers that the parameters describe, from low to high.",
+    "scale": "Those answers, and any on the scale that nobody gave.",
+    "key": "The options that count as right.",
+    "model": "The model that the parameters belong to.",
+    "missing": "The codes that were read as no answer.",
+    "omitted": "How no answer counted.",
+}
+_MOMENTS = {
+    "latent_mean": "The mean of θ among these people.",
+    "latent_sd": "The SD of θ among these people.",
+    "scale_mean": "The mean of θ among the people who first set the scale.",
+    "scale_sd": "The SD of θ among the people who first set the scale.",
+}
+
+
+def item_file(context: Context) -> Table:
+    """It has the rows of the page's table. The columns that load back are always a and b on the fit's own θ."""
+    fit, convention = context.fit, context.metric.convention
+    page = item_table(context, review(fit, context.progress))
+    if fit.views:  # without their raters, these items are no calibration
+        return page
+    saved = anchor_table(as_anchors(fit, progress=context.progress)).reindex(page.frame["item"])
+    saved, own = saved.reset_index(drop=True), Metric.of(fit, Reporting())
+    parameters = [key for key in saved.columns if key not in _SCORING | _MOMENTS]
+    name, flag, *quoted, answers = page.columns
+    form = ", ".join([CONVENTIONS[convention][0]] * (convention != "ab") + ["posterior"] * bool(fit.draws))
+    columns = [
+        replace(name, title="item"),
+        *(
+            replace(parameter_column(key, own, fit.method), key=f"saved {key}", title=key, format=".3f")
+            for key in parameters
+        ),
+        *(replace(one, title=f"{one.key} ({form})", format=".3f") for one in quoted if form and one.key != "place"),
+        *(replace(one, title=f"location ({context.metric.name})") for one in quoted if one.key == "place"),
+        answers,
+        *(Column(f"saved {key}", key, tip, quiet=True) for key, tip in _SCORING.items()),
+        *(Column(f"saved {key}", key, tip, ".3f", True) for key, tip in _MOMENTS.items()),
+        replace(flag, title="findings", tip="The findings that are about this item."),
+    ]
+    return Table(page.title, page.frame.join(saved.add_prefix("saved ")), columns, page.item_colours)

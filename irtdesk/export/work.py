@@ -1,0 +1,76 @@
+"""What an export is made from."""
+
+from dataclasses import dataclass, field
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.content.fairness import Anchoring
+from irtdesk.project.document import Document
+from irtdesk.project.results import Context, Results
+from irtdesk.project.spec import Spec
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.progress import SILENT, Progress
+
+SIZES_MM = (30, 2000)
+RESOLUTIONS = (72, 1200)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Of a figure that is saved by itself."""
+
+    size_mm: tuple[float, float] | None = None
+    """None for the figure's natural size."""
+    dpi: int = 300
+    titled: bool = True
+    """A journal sets its own caption, and wants no title."""
+
+    def __post_init__(self) -> None:
+        if not all(SIZES_MM[0] <= side <= SIZES_MM[1] for side in self.size_mm or ()):
+            raise InputError(f"A figure's width and height must be from {SIZES_MM[0]} to {SIZES_MM[1]:,} mm.")
+        if not RESOLUTIONS[0] <= self.dpi <= RESOLUTIONS[1]:
+            raise InputError(f"The resolution must be from {RESOLUTIONS[0]} to {RESOLUTIONS[1]:,} dpi.")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user chose on the pages, in a dialog or on the command line, and the document does not hold."""
+
+    sections: tuple[str, ...] | None = None
+    """Of a report. None for the usual ones that apply."""
+    scores: str = "eap"
+    reference: str | None = None
+    anchoring: Anchoring = "purified"
+    layout: Layout = field(default_factory=Layout)
+
+    @property
+    def people(self) -> bool:
+        """Whether a report may name people and show their scores."""
+        return "people" in (self.sections or ())
+
+
+@dataclass(frozen=True)
+class Work:
+    document: Document
+    results: Results
+    choices: Choices = field(default_factory=Choices)
+    progress: Progress = SILENT
+
+    @property
+    def spec(self) -> Spec:
+        if self.document.current is None:
+            raise NotApplicable("There is no analysis of a file of responses.")
+        return self.document.current
+
+    @property
+    def context(self) -> Context:
+        return self.context_of(self.spec)
+
+    def context_of(self, spec: Spec) -> Context:
+        return Context(spec, self.results, self.progress, self.document.reporting)
+
+    @property
+    def reduced(self) -> Spec | None:
+        """The current analysis if it drops items, or else the latest that differs from it only by doing so."""
+        candidates = (self.spec, *(analysis.spec for analysis in reversed(self.document.analyses)))
+        full = self.spec.dropping(())
+        return next((one for one in candidates if one.dropped and one.dropping(()) == full), None)
