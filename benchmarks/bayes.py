@@ -1,6 +1,6 @@
 """Bayesian fits beside the usual ways of writing their models, as the smallest bulk ESS for each second of CPU.
 
-    python benchmarks/bayes.py [--only TEXT] [--baseline-draws N] [--memory]
+    python benchmarks/bayes.py [--only TEXT] [--baseline-draws N] [--memory | --window]
 
 Run `irtdesk setup-stan` first. Warm-up is counted. Our time is that of the whole `fit`, checks included, with the
 default options. The baselines run two chains with as much warm-up as draws, which is Stan's own proportion.
@@ -8,9 +8,10 @@ default options. The baselines run two chains with as much warm-up as draws, whi
 
 import argparse
 import os
-import resource
 import sys
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from timing import PEERS, duration, print_row
@@ -80,6 +81,8 @@ def compare(arguments) -> None:
 
 def memory() -> None:
     """Two short chains: the memory of a chain does not grow with its length."""
+    import resource  # not on Windows
+
     workload, options = Workload("2pl", 20_000, 50), irt.BayesOptions(chains=2, draws=100)
     start = cpu()
     result = irt.fit(workload.simulate(1), method="bayes", bayes=options)
@@ -91,10 +94,50 @@ def memory() -> None:
     print_row([workload, duration(sampled), *(f"{size:,.0f} MB" for size in (own, chain, own + 4 * chain))])
 
 
+def window() -> None:
+    """From a click on each scouting example, through the offer, to the item curves."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtCore import QTimer
+
+    from irtdesk.ui.application import Collector, application, keep_settings_in
+    from irtdesk.ui.main_window import MainWindow
+    from irtdesk.ui.tour import settle, take_offer
+
+    with TemporaryDirectory() as settings:
+        keep_settings_in(Path(settings))
+        application()
+        main, ticks = MainWindow(), []
+        main.show()
+        main.workspace.session.warm_up()
+        Collector(main)
+        timer = QTimer(main, interval=5)
+        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        timer.start()
+        settle(main)
+        print_row(["Example", "Click to plots", "CPU", "Longest pause of the window"], heading=True)
+        for name in ("scouting", "scouting-binary"):
+            ticks[:], start = [time.perf_counter()], cpu()
+            main.open_example(name)
+            settle(main)
+            take_offer(main)
+            main.workspace.show_page("Items")
+            settle(main)
+            assert main.workspace.session.fit.draws
+            print_row([name, *map(duration, (ticks[-1] - ticks[0], cpu() - start, np.diff(ticks).max()))])
+        main.close()
+        main.stop_work()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", default="", help="the fits whose title holds this text")
     parser.add_argument("--baseline-draws", type=int, default=500)
     parser.add_argument("--memory", action="store_true", help="measure memory at 20,000 × 50 instead")
+    parser.add_argument("--window", action="store_true", help="time the scouting examples in the window instead")
     arguments = parser.parse_args()
-    memory() if arguments.memory else compare(arguments)
+    if arguments.memory:
+        memory()
+    elif arguments.window:
+        window()
+    else:
+        compare(arguments)

@@ -1,8 +1,8 @@
-"""Remake the pictures in tutorial.md by following it in the real window.
+"""Remake the pictures in the tutorials by following them in the real window.
 
     python docs/make_tutorial_images.py
 
-With no display, set QT_QPA_PLATFORM=offscreen.
+Run `irtdesk setup-stan` first. With no display, set QT_QPA_PLATFORM=offscreen.
 """
 
 from pathlib import Path
@@ -46,6 +46,16 @@ def follow(window: MainWindow) -> None:
     settle(window)
     press("Fit all models")
     picture("compare")
+
+    window.open_example("scouting")
+    settle(window)
+    workspace.show_page("Overview")
+    settle(window)
+    press("Fit the hierarchical model")
+    for title, name in (("Sampler", "sampler"), ("Wright map", "wright-map"), ("Items", "curves")):
+        workspace.show_page(title)
+        workspace.session.select("A04")
+        picture(f"scouting-{name}")
 
 
 def main() -> None:

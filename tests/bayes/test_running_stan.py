@@ -112,7 +112,7 @@ def test_a_set_up_that_cannot_download_says_what_to_do(no_stan, monkeypatch, cap
 
 def test_a_download_can_be_cancelled_and_leaves_nothing_half_installed(no_stan, monkeypatch):
     package = {"name": "cmdstan", "version": "2.99", "build": "0", "build_number": 0, "depends": [], "size": 10**8}
-    asked, released = threading.Event(), threading.Event()
+    asked, hung_up = threading.Event(), threading.Event()
 
     class StalledChannel(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -123,7 +123,8 @@ def test_a_download_can_be_cancelled_and_leaves_nothing_half_installed(no_stan, 
             self.do_HEAD()
             if self.path.endswith(".tar.bz2"):
                 asked.set()
-                released.wait(30)
+                self.rfile.read()
+                hung_up.set()
             else:
                 self.wfile.write(json.dumps({"packages": {"cmdstan-2.99-0.tar.bz2": package}}).encode())
 
@@ -139,8 +140,8 @@ def test_a_download_can_be_cancelled_and_leaves_nothing_half_installed(no_stan, 
             with pytest.raises(irt.Cancelled):
                 irt.setup_stan(progress)
         finally:
-            released.set()
             server.shutdown()
+    assert hung_up.wait(30), "the download goes on"
     assert heard[-1] == "Downloading Stan, 100 MB"
     assert toolchain.installed() is None and not (no_stan / "unfinished").exists()
 

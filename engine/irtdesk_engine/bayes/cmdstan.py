@@ -162,7 +162,7 @@ def _reporter(chains: int, iterations: int, progress: Progress, doing: str) -> C
             reached[chain] = int(found[1])
             if (spent := time.monotonic() - began) >= due:
                 due, done = spent + 0.1, sum(reached) / (chains * iterations)
-                known = done > 0.1 or (spent > 10 and done > 0.002)
+                known = done > 0.1 or (spent > 3 and done > 0.002)
                 progress.report(f"{doing}, {time_left(spent * (1 - done) / done)}" if known else doing, done)
 
     return hear

@@ -112,7 +112,7 @@ def _compile(file: Path, tools: toolchain.Toolchain, progress: Progress) -> Path
         Path(folder, file.name).write_text(program_text(file), "utf-8")
         goal = f"{Path(folder).name}/{file.stem}{_EXE}"
         command = [tools.make, goal, "STANCFLAGS=--O1", *tools.settings]
-        environment = toolchain.environment()
+        environment = toolchain.environment() | {"TMPDIR": folder}  # a stopped compiler leaves its files there
         if tools.settings:  # flags meant for another compiler
             environment = {name: value for name, value in environment.items() if not name.endswith("FLAGS")}
         run_all([command], tools.cmdstan, environment, progress)

@@ -1,6 +1,5 @@
 """Find a CmdStan that can compile, or install conda-forge's, with its own compiler, in the user's data folder."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -12,14 +11,13 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from irtdesk_engine.errors import Cancelled, InputError
+from irtdesk_engine.bayes.processes import StanFailed, run_all
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import Progress
 
 _OLDEST = (2, 36)  # the first with sum_to_zero_vector
 _ROOM_NEEDED = 1_500_000_000
-# Packages have their own folder written into them unquoted, which breaks on a space. Nothing that we run needs
-# that path, so they are given one that is harmless, and the folder can then be anywhere and be renamed.
-_NO_PREFIX = "/irtdesk-stan"
+_UNPACKING = ("Unpacking Stan", None)
 _SYSTEM = "Library" if sys.platform == "win32" else ""
 
 
@@ -104,75 +102,35 @@ def install(progress: Progress) -> None:
         for stale in (partial, home() / "toolchain"):
             shutil.rmtree(stale, ignore_errors=True)
         try:
-            asyncio.run(_watch(partial, downloads, progress))
+            _download(partial, downloads, progress)
             partial.rename(home() / "toolchain")
         finally:
             shutil.rmtree(partial, ignore_errors=True)
         shutil.rmtree(downloads, ignore_errors=True)
 
 
-class _Downloads:
-    """Counts what rattler reports from its own threads."""
+def _download(folder: Path, cache: Path, progress: Progress) -> None:
+    if getattr(sys, "frozen", False):  # it has no Python to run the script with, and came with its programs
+        raise InputError("The Stan programs that came with IRT Desk are missing. Install IRT Desk again.")
+    causes = []
 
-    def __init__(self) -> None:
-        self.sizes: dict[str, int] = {}
-        self.received: dict[int, int] = {}
-        self._names: dict[int, str] = {}
+    def hear(_: int, line: str) -> None:
+        kind, _space, rest = line.partition(" ")
+        if kind == "CAUSE":
+            causes.append(rest)
+        elif kind == "BYTES":
+            done, total = map(int, rest.split())
+            progress.report(
+                *((f"Downloading Stan, {total / 1e6:.0f} MB", done / total) if done < total else _UNPACKING)
+            )
 
-    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
-        self._names[operation] = package_name
-        return operation
-
-    def on_download_start(self, cache_entry: int) -> int:
-        return cache_entry
-
-    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self.received[download_idx] = progress
-
-    def on_populate_cache_complete(self, cache_entry: int) -> None:
-        self.received[cache_entry] = self.sizes.get(self._names[cache_entry], 0)
-
-    def state(self) -> tuple[str, float | None]:
-        done, total = sum(list(self.received.values())), sum(self.sizes.values())
-        if not total:
-            return "Looking for Stan", None
-        return ("Unpacking Stan", None) if done >= total else (f"Downloading Stan, {total / 1e6:.0f} MB", done / total)
-
-
-async def _watch(folder: Path, cache: Path, progress: Progress) -> None:
-    downloads = _Downloads()
-    task = asyncio.ensure_future(_fetch(folder, cache, downloads))
+    channel, package = os.environ.get("IRTDESK_STAN_CHANNEL") or "conda-forge", "cmdstan >={}.{},<3".format(*_OLDEST)
+    script = [sys.executable, "-P", "-X", "utf8", str(Path(__file__).with_name("download.py"))]
+    progress.report("Looking for Stan")
     try:
-        while not task.done():
-            progress.report(*downloads.state())
-            await asyncio.wait([task], timeout=0.1)
-        task.result()
-    except Cancelled:
-        raise
-    except Exception as error:  # rattler's errors have no common class
-        cause = str(error).strip().partition("\n")[0]
+        run_all([[*script, channel, package, str(folder), str(cache)]], Path.cwd(), os.environ, progress, hear)
+    except StanFailed as error:
         raise InputError(
-            f"Stan could not be downloaded ({cause}). Check the internet connection and try again: "
-            "nothing is left half installed, and fits by marginal ML work without Stan."
+            f"Stan could not be downloaded ({causes[0] if causes else error}). Check the internet connection and try "
+            "again: nothing is left half installed, and fits by marginal ML work without Stan."
         ) from error
-    finally:
-        task.cancel()
-
-
-async def _fetch(folder: Path, cache: Path, downloads: _Downloads) -> None:
-    import rattler
-
-    records = await rattler.solve(
-        [os.environ.get("IRTDESK_STAN_CHANNEL") or "conda-forge"],
-        [f"cmdstan >={_OLDEST[0]}.{_OLDEST[1]},<3"],
-        gateway=rattler.Gateway(cache_dir=cache / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    downloads.sizes = {record.name.normalized: record.size or 0 for record in records}
-    await rattler.install(
-        records,
-        folder,
-        cache_dir=cache / "packages",
-        reporter=downloads,  # type: ignore[arg-type]
-        alternative_target_prefix=_NO_PREFIX,
-    )
