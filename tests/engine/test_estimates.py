@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import beta, norm
+from scipy.stats import beta, gmean, norm
 
 import irtdesk_engine as irt
 import plain
@@ -75,7 +75,11 @@ def test_the_fit_is_the_mode_of_the_plain_likelihood_and_errors_come_from_its_cu
     def objective(x):
         items = rebuild(x)[0]
         guessing = sum(beta.logpdf(item["c"], 5, 17) for item in items) if model == "3pl" else 0
-        return loglik(x) + guessing + (sum(norm.logpdf(item["a"], 1, 1.5) for item in items) if persons < 200 else 0)
+        return loglik(x) + guessing + (slope_prior(np.array([item["a"] for item in items])) if persons < 200 else 0)
+
+    def slope_prior(a):
+        unit = gmean(np.hypot(a, 0.25))
+        return norm.logpdf(a / unit, 1, 1).sum() + norm.logpdf(np.log(unit), 0, 0.5)
 
     assert result.converged
     assert result.n_parameters == values.size
@@ -98,6 +102,16 @@ def test_estimates_miss_the_truth_by_about_their_standard_errors(model):
         misses.append((table.iloc[:, ::2].to_numpy() - truth) / table.iloc[:, 1::2].to_numpy())
     assert abs(np.mean(misses)) < 0.2
     assert np.std(misses) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize(("priors", "persons"), [("default", 135), ("slopes", 800)])
+@pytest.mark.parametrize("slope", [0.5, 2.5])
+def test_a_prior_on_slopes_does_not_stretch_the_scale_of_a_long_test(priors, persons, slope):
+    rng = np.random.default_rng(7)
+    items = [item | {"a": item["a"] * slope / 1.4} for item in plain.random_items("grm", [4] * 80, rng)]
+    scores = plain.simulate("grm", items, rng.normal(size=persons), rng)
+    held, free = (irt.fit(scores, priors=choice).items["a"].mean() for choice in (priors, "none"))
+    assert held == pytest.approx(free, rel=0.03)
 
 
 @pytest.mark.parametrize(("n_items", "persons", "missing"), [(5, 20_000, 0), (2000, 250, 0), (600, 1500, 0.9)])

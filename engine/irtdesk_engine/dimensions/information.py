@@ -12,8 +12,8 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import each_in_parallel
 from irtdesk_engine.data.responses import Responses
-from irtdesk_engine.dimensions.estimate import FactorPoint, expect
 from irtdesk_engine.dimensions.patterns import Patterns, answers_at
+from irtdesk_engine.dimensions.point import FactorPoint, expect
 from irtdesk_engine.dimensions.propagation import Propagated
 from irtdesk_engine.dimensions.reduction import Reduced
 from irtdesk_engine.dimensions.surface import Surface
@@ -70,7 +70,7 @@ def covariance(
     if cluster is not None:
         filling = clusters.T @ clusters * len(clusters) / (len(clusters) - 1)
     information = _gathered(_gathered(observed, columns.place, parameters.size).T, columns.place, parameters.size)
-    prior = np.diag(parameters.log_prior(vector, parameters.calibration(vector))[2])
+    prior = parameters.prior_information(parameters.calibration(vector))
     if angles := range(parameters.n_for_items, parameters.size):  # few enough to find by differences of the gradient
         here = FactorPoint(surface, expected, responses.n_answering).gradient
         for angle in angles:

@@ -5,13 +5,14 @@ from typing import Literal
 import numpy as np
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.mml.slope_prior import SlopePrior
 from irtdesk_engine.models.calibration import Calibration
 
 Priors = Literal["default", "none", "slopes"]
 """`default`: on guessing, and weakly on slopes in a small sample. `slopes`: on guessing, and firmly on slopes."""
 
 SMALL_SAMPLE = 200
-FIRM_PRIOR = 0.25
+FIRM_PRIOR = 0.2
 """The SD of the firm prior on slopes, as a share of the weak prior's."""
 MOST_SLOPE = 30.0
 MOST_INTERCEPT = 300.0
@@ -53,14 +54,13 @@ class Parameters:
         )
         self.log_odds = np.concatenate([index.ravel() for index in ends])
         self.wall = np.full(self.size, MOST_INTERCEPT)
-        self._centre, self._precision = np.zeros(self.size), np.zeros(self.size)
-        self._slope_prior = priors == "slopes" or (priors == "default" and n_persons < SMALL_SAMPLE)
-        for block, index in zip(template.blocks, self.index, strict=True):
-            slopes, (centre, sd) = index[:, : block.family.n_slopes], block.family.slope_prior
-            self.wall[slopes] = MOST_SLOPE
-            if self._slope_prior:
-                self._centre[slopes] = centre
-                self._precision[slopes] = (sd * FIRM_PRIOR if priors == "slopes" else sd) ** -2
+        pairs = zip(template.blocks, self.index, strict=True)
+        slopes = np.concatenate([index[:, : block.family.n_slopes].ravel() for block, index in pairs])
+        self.wall[slopes] = MOST_SLOPE
+        self._slope_prior = None
+        if slopes.size and (priors == "slopes" or (priors == "default" and n_persons < SMALL_SAMPLE)):
+            centre, sd = template.blocks[0].family.slope_prior
+            self._slope_prior = SlopePrior(slopes, centre, sd * FIRM_PRIOR if priors == "slopes" else sd)
         self.wall[size:] = np.where(self.estimated.nonzero()[1], LOG_SD_RANGE, MOST_MEAN)
 
     @property
@@ -85,11 +85,11 @@ class Parameters:
         return calibration.with_populations(populations)
 
     def log_prior(self, vector: Floats, calibration: Calibration) -> tuple[float, Floats, Floats]:
-        """Priors and walls together: the log density, its gradient, and its (diagonal) curvature."""
-        value, gradient, curvature = 0.0, np.zeros(self.size), self._precision.copy()
+        """Priors and walls together: the log density, its gradient, and the diagonal part of its curvature."""
+        value, gradient, curvature = 0.0, np.zeros(self.size), np.zeros(self.size)
         if self._slope_prior:
-            gradient = self._precision * (self._centre - vector)
-            value = 0.5 * float(gradient @ (vector - self._centre))
+            places = self._slope_prior.places
+            value, gradient[places], curvature[places] = self._slope_prior.at(vector[places])
         beyond = np.abs(vector) - self.wall
         if beyond.max() > 0:
             beyond = np.maximum(beyond, 0)
@@ -102,6 +102,16 @@ class Parameters:
                 gradient[index] += prior[1]
                 curvature[index] += prior[2]
         return value, gradient, curvature
+
+    def prior_information(self, calibration: Calibration) -> Floats:
+        """The whole matrix of the log prior's curvature."""
+        vector = self.vector(calibration)
+        information = np.diag(self.log_prior(vector, calibration)[2])
+        if self._slope_prior:
+            places = self._slope_prior.places
+            information[places, places] -= self._slope_prior.at(vector[places])[2]
+            information[np.ix_(places, places)] += self._slope_prior.information(vector[places])
+        return information
 
     def scale_directions(self, calibration: Calibration) -> Floats:
         """[direction, parameter]: what changes when the reference group is shifted and, given slopes, stretched.

@@ -51,7 +51,7 @@ def uncertainty(
     sandwich = responses.weights is not None or responses.cluster is not None
     missing, filling = gradient_covariances(responses, posterior, not whole, sandwich and whole, progress)
     if whole:
-        covariance = _whole_covariance(parameters, columns, complete, missing, filling, curvature)
+        covariance = _whole_covariance(parameters, columns, complete, missing, filling)
         blocks = [covariance[index[:, :, None], index[:, None, :]] for index in parameters.index]
         moments = covariance[parameters.n_for_items :, parameters.n_for_items :]
     else:
@@ -92,8 +92,8 @@ def _whole_covariance(
     complete: list[Floats],
     missing: Floats,
     filling: Floats | None,
-    curvature: Floats,
 ) -> Floats:
+    prior = parameters.prior_information(parameters.template)
     information = -(np.triu(missing) + np.triu(missing, 1).T)
     for own, block in zip(columns, complete, strict=True):
         information[own[:, :, None], own[:, None, :]] += block
@@ -106,7 +106,7 @@ def _whole_covariance(
 
     def gathered(matrix: Floats) -> Floats:
         return (
-            np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + np.diag(curvature)
+            np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + prior
         )[free]
 
     covariance = np.zeros((size, size))

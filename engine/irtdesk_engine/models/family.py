@@ -19,8 +19,8 @@ class Family(ABC):
 
     ordered = True
     """Whether a higher category means more of the trait."""
-    slope_prior = (1.0, 1.5)
-    """Mean and SD of the weak normal prior on a slope."""
+    slope_prior = (1.0, 1.0)
+    """Mean and SD of the weak normal prior on a slope, in the unit of a typical one."""
 
     @property
     @abstractmethod

@@ -87,7 +87,7 @@ class Nominal(LinearLogits):
     """Parameters: a_1 …, then d_1 …."""
 
     ordered = False
-    slope_prior = (0.0, 3.0)
+    slope_prior = (0.0, 1.5)
 
     def _designs(self) -> tuple[Floats, Floats]:
         free = np.eye(self.n_categories)[1:]
