@@ -1,5 +1,6 @@
 """A finding is something that the user should know about their data or their fit."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -38,6 +39,11 @@ class Finding:
 
 def most_serious_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)))
+
+
+def without_options(message: str) -> str:
+    """For the window, where a hint such as "(--key)" means nothing."""
+    return re.sub(r" \(--[a-z][a-z, -]*\)", "", message)
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

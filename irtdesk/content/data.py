@@ -1,14 +1,22 @@
 """The responses as they were read."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from irtdesk.content.table import Column, Table, number
+from irtdesk.project.spec import Dataset
+from irtdesk_engine.data.choices import filters
+from irtdesk_engine.data.overrides import filter_of
+from irtdesk_engine.data.reading import examine
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.data.rules.names import scales_in
+from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.progress import Progress
 
 _MOST_CELLS = 250_000_000
 _Columns = list[tuple[Column, Any]]
@@ -18,6 +26,30 @@ _Columns = list[tuple[Column, Any]]
 class DataContent:
     sentence: str
     table: Table
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """The scales and the sets of people that could be picked, and those that are."""
+
+    scales: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    filters: dict[str, dict[str, int]] = field(default_factory=dict)
+    items: tuple[str, ...] = ()
+    column: str = ""
+    values: tuple[str, ...] = ()
+
+
+def subsets_of(data: Dataset, progress: Progress) -> Subsets:
+    overrides, everyone, scales = data.overrides, data.responses, scales_in(data.responses.names)
+    if (overrides.items or overrides.where) and (source := data.origin):
+        with suppress(InputError):  # the file may have gone, and the page is still of use
+            whole = examine(source, replace(overrides, where=()), progress)
+            everyone, scales = whole.responses or everyone, whole.scales
+    offered, items = filters(everyone), data.responses.names if overrides.items else ()
+    if not overrides.where or everyone.background is None:
+        return Subsets(scales, offered, items)
+    name, values = filter_of(overrides.where, list(everyone.background.columns))
+    return Subsets(scales, {name: dict.fromkeys(values, 0)} | offered, items, name, values)
 
 
 def data_content(responses: Responses) -> DataContent:

@@ -13,7 +13,7 @@ from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.study import Study
 
 
-def _free_name(wanted: str, taken: Container[str]) -> str:
+def free_name(wanted: str, taken: Container[str]) -> str:
     names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
     return next(name for name in names if name not in taken)
 
@@ -60,7 +60,7 @@ class Document:
         file = self.current and (self.current.data.name, self.current.data.path)
         for analysis in self.analyses:
             if (analysis.spec.data.name, analysis.spec.data.path) == file:
-                found[_free_name(analysis.name, found)] = analysis.spec
+                found[free_name(analysis.name, found)] = analysis.spec
         return tuple(Analysis(name, spec) for name, spec in found.items())
 
     @property
@@ -81,7 +81,7 @@ class Document:
         """Keep an analysis, or rename it if it is kept already. A name that is taken gets a number."""
         taken = {other.name for other in self.kept if other.spec != spec and other.spec.data is spec.data}
         wanted = name.strip() or self.name_of(spec)
-        named = Analysis(_free_name(wanted, taken), spec)
+        named = Analysis(free_name(wanted, taken), spec)
         if self.is_kept(spec):
             return replace(self, kept=tuple(named if other.spec == spec else other for other in self.kept))
         return replace(self, kept=(*self.kept, named), draft=None if self.draft == spec else self.draft)

@@ -15,10 +15,12 @@ from irtdesk_engine.bayes.options import DEFAULT_SEED, BayesOptions
 from irtdesk_engine.data.design import with_design
 from irtdesk_engine.data.edits import Edit, describe_edits, edited
 from irtdesk_engine.data.examining import Reading
-from irtdesk_engine.data.overrides import join_list
+from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.overrides import Overrides, join_list
 from irtdesk_engine.data.plan import Decision, Plan
 from irtdesk_engine.data.reading import responses_of
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.data.rules.names import prefix_of
 from irtdesk_engine.findings import counted
 from irtdesk_engine.models import HIERARCHICAL
 from irtdesk_engine.progress import Progress
@@ -54,11 +56,11 @@ class Dataset:
     name: str
     responses: Responses
     path: Path | None = None
-    arguments: tuple[str, ...] = ()
-    """The data options that make the command line read the file in the same way."""
     plan: Plan | None = None
     decisions: tuple[Decision, ...] = ()
     """These two say how the file was read."""
+    source: Source | None = None
+    """The file as it was then, so that a change of plan neither needs it nor picks up later edits."""
     models: tuple[str, ...] = field(init=False)
     """The models that suit the answers. Finding them reads every answer, so make a data set in a job."""
     _edited: dict[tuple[Edit, ...], "Dataset"] = field(default_factory=dict, init=False)
@@ -69,9 +71,31 @@ class Dataset:
 
     @classmethod
     def of(cls, reading: Reading, title: str = "") -> Self:
-        source, plan = reading.source, reading.plan
-        words = tuple(plan.overrides.words())
-        return cls(title or source.name, responses_of(reading), source.path, words, plan, reading.decisions)
+        source = reading.source
+        path = None if source.is_pasted else source.path
+        return cls(title or source.name, responses_of(reading), path, reading.plan, reading.decisions, source)
+
+    @property
+    def overrides(self) -> Overrides:
+        """The user's choices about how it is read."""
+        return self.plan.overrides if self.plan else Overrides()
+
+    @property
+    def origin(self) -> Source | None:
+        """What to read again for a change of plan. Simulated data have none."""
+        return self.source or (Source(self.path) if self.path and self.plan else None)
+
+    def shares_reading(self, other: "Dataset") -> bool:
+        """Whether they differ at most in their choice of people and items."""
+        mine, theirs = (replace(data.overrides, items=(), where=()) for data in (self, other))
+        is_same_file = (self.name, self.path, self.source) == (other.name, other.path, other.source)
+        return self is other or (self.plan is not None and is_same_file and mine == theirs)
+
+    def selection(self) -> list[str]:
+        """The scale and the people that were picked, in a few words each."""
+        items, where = self.overrides.items, self.overrides.where
+        scale = prefix_of(self.responses.names) if items else ""
+        return [f"scale {scale[:20]}"] * bool(scale) + ["/".join(where)[:30]] * bool(where)
 
     def after(self, edits: tuple[Edit, ...]) -> "Dataset":
         """With these edits made. The first call for them reads every answer, so make that one in a job."""
@@ -193,7 +217,7 @@ class Spec:
         else:
             dropped = named(self.responses, self.dropped)
             items = f" without {dropped if len(dropped) <= 20 else counted(len(self.dropped), 'item')}"
-        items += "".join(f", {words}" for words in describe_edits(self.edits))
+        items += "".join(f", {words}" for words in (*self.data.selection(), *describe_edits(self.edits)))
         items += "".join(f", {words} {name}" for role, words in DESIGN.items() if (name := getattr(self, role)))
         items += ", anchored" * bool(self.anchors)
         priors = {"slopes": ", tamed slopes", "none": ", flat priors" if self.bayes else ", no priors"}
@@ -205,7 +229,7 @@ class Spec:
 
     def arguments(self) -> list[str]:
         """What to pass to `irtdesk` to repeat this analysis."""
-        words = ["fit", str(self.data.path or self.data.name), *self.data.arguments]
+        words = ["fit", str(self.data.path or self.data.name), *self.data.overrides.words()]
         if self.edits:  # --items cannot name a merged item, nor leave out one that an edit names
             words += [f"--edit={edit}" for edit in (*self._edits_and_drop, *self._narrowing)]
         elif self.dropped or self.dimension:

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from irtdesk.content.summary import SIGNS
-from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.remedies import remedy_buttons, way_to_cell
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import button, column, label, refill, row, tip
-from irtdesk_engine.findings import Finding
+from irtdesk_engine.findings import Finding, without_options
 
 _LONGEST = 330
 
@@ -71,19 +71,20 @@ class Banner(QFrame):
 
     def _show(self) -> None:
         finding = self.findings[self._index]
-        cut = len(finding.message) > _LONGEST
+        message = without_options(finding.message)
+        cut = len(message) > _LONGEST
         self._sign.setText(SIGNS[finding.severity])
         self._sign.setAccessibleName(finding.severity)
         half = _LONGEST // 2
-        self.message.setText(f"{finding.message[:half]} … {finding.message[-half:]}" if cut else finding.message)
-        self.message.setToolTip(tip(finding.message if cut else ""))
+        self.message.setText(f"{message[:half]} … {message[-half:]}" if cut else message)
+        self.message.setToolTip(tip(message if cut else ""))
         self.why.setText(f"{finding.evidence} {finding.why}".strip())
         self.why.setVisible(bool(finding.why) and self.why_button.isChecked())
         self.why_button.setVisible(bool(finding.why))
         self._place.setText(f"{self._index + 1} of {len(self.findings)}")
         for widget in (self._back, self._place, self.next_button):
             widget.setVisible(len(self.findings) > 1)
-        refill(self._remedies, remedy_buttons(self._session, finding.remedies))
+        refill(self._remedies, remedy_buttons(self._session, (*finding.remedies, *way_to_cell(finding))))
         self.setProperty("severity", finding.severity)
         self.style().unpolish(self)
         self.style().polish(self)

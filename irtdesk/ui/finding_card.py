@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from irtdesk.content.overview import evidence_for
 from irtdesk.content.summary import SIGNS
-from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.remedies import remedy_buttons, way_to_cell
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import button, column, label, row
-from irtdesk_engine.findings import Finding, counted
+from irtdesk_engine.findings import Finding, counted, without_options
 
 
 class FindingCard(QFrame):
@@ -24,7 +24,7 @@ class FindingCard(QFrame):
         self.setProperty("severity", "info" if note else finding.severity)
         remedies, pages = (
             remedy_buttons(session, finding.remedies),
-            remedy_buttons(session, evidence_for(finding, page)),
+            remedy_buttons(session, way_to_cell(finding) or evidence_for(finding, page)),
         )
         for widget in remedies[: first and not note]:
             widget.setProperty("role", "primary")
@@ -38,7 +38,7 @@ class FindingCard(QFrame):
         self.why_button = button(title, self._explain, "What this means.", "quiet")
         self.why_button.setCheckable(True)
         links = [*pages, *[self.why_button] * bool(self.why.text())]
-        top = row(_text(finding.message, "" if note else "strong"))
+        top = row(_text(without_options(finding.message), "" if note else "strong"))
         top.setStretch(0, 1)
         body = column(top, spacing=6)
         if not remedies:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from irtdesk_engine.errors import Cancelled, InputError
+from irtdesk_engine.findings import without_options
 from irtdesk_engine.progress import Progress
 
 Result = TypeVar("Result")
@@ -142,5 +143,5 @@ def explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory for this."
     if isinstance(error, InputError):
-        return str(error)
+        return without_options(str(error))
     return f"Something went wrong in IRT Desk ({type(error).__name__}: {error}). Your work is untouched."

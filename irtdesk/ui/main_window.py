@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from irtdesk.resources import EXAMPLES, ICON
@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         self._waiting: Callable[[], None] | None = None
         self._importer: threading.Thread | None = None
         self.start.open_wanted.connect(self.ask_for_file)
+        self.start.paste_wanted.connect(self.paste_cells)
         self.start.file_chosen.connect(self.open_file)
         self.start.example_chosen.connect(self.open_example)
         self.start.planning_wanted.connect(self.open_planning)
@@ -82,6 +83,17 @@ class MainWindow(QMainWindow):
             self.workspace.open_file(path.absolute(), title)
         else:
             self._waiting = lambda: self.open_file(path, title)
+
+    def paste_cells(self) -> None:
+        """From the clipboard, which may instead hold a file that was copied."""
+        clipboard = QGuiApplication.clipboard()
+        self.start.show_problem("")
+        if (held := clipboard.mimeData()) and (path := _dropped_file(held)):
+            self.open_file(path)
+        elif self._importer is None:
+            self.workspace.paste_cells(clipboard.text())
+        else:
+            self._waiting = self.paste_cells
 
     def open_example(self, name: str) -> None:
         self.open_file(EXAMPLES[name].path, EXAMPLES[name].title)

@@ -5,12 +5,12 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from irtdesk.project.document import Document
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui import recent, style
+from irtdesk.ui import opening, recent, style
 from irtdesk.ui.explorer import Explorer
 from irtdesk.ui.pages import PAGES
 from irtdesk.ui.scoring import ask_and_score
@@ -27,7 +27,7 @@ _KEY = QKeySequence.StandardKey
 def fill_menus(window: "MainWindow", workspace: "Workspace") -> None:
     need_data = [
         *_file(window.menus["File"], window, workspace),
-        *_edit(window.menus["Edit"], workspace),
+        *_edit(window.menus["Edit"], window, workspace),
         *_analysis(window.menus["Analysis"], workspace),
         *_view(window.menus["View"], workspace),
     ]
@@ -35,9 +35,10 @@ def fill_menus(window: "MainWindow", workspace: "Workspace") -> None:
 
     def enable() -> None:
         for entry in need_data:
-            entry.setEnabled(workspace.session.spec is not None)
+            entry.setEnabled(workspace.session.spec is not None and workspace.check.look is None)
 
     workspace.session.changed.connect(enable)
+    workspace.check.toggled.connect(enable)
     enable()
 
 
@@ -57,17 +58,25 @@ def _file(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAc
         action(examples, example.title, partial(window.open_example, name))
     action(menu, "Score with a saved cali&bration…", partial(ask_and_score, window, workspace.session, True))
     menu.addSeparator()
+    reload = action(menu, "Re&load the data file", partial(opening.reload, workspace.session), "Ctrl+R")
     close = action(menu, "&Close", lambda: workspace.session.edit("close", Document()), "Ctrl+W")
     action(menu, "&Quit", window.close, "Ctrl+Q")
-    return [close]
+    return [reload, close]
 
 
-def _edit(menu: QMenu, workspace: "Workspace") -> list[QAction]:
-    stack = workspace.session.undo
-    undo, redo = stack.createUndoAction(menu, "&Undo"), stack.createRedoAction(menu, "&Redo")
+def _edit(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAction]:
+    session, check, stacks = workspace.session, workspace.check, QUndoGroup(menu)
+    stacks.addStack(session.undo)
+    stacks.addStack(check.undo)
+    stacks.setActiveStack(session.undo)
+    check.toggled.connect(lambda: stacks.setActiveStack(check.undo if check.look else session.undo))
+    undo, redo = stacks.createUndoAction(menu, "&Undo"), stacks.createRedoAction(menu, "&Redo")
     undo.setShortcuts(_KEY.Undo)
     redo.setShortcuts(_KEY.Redo)
     menu.addActions([undo, redo])
+    menu.addSeparator()
+    action(menu, "&Paste cells as new data", window.paste_cells, _KEY.Paste)
+    reading = action(menu, "&How the file is read…", partial(opening.edit_reading, session), "Ctrl+I")
     menu.addSeparator()
 
     def find() -> None:
@@ -75,7 +84,7 @@ def _edit(menu: QMenu, workspace: "Workspace") -> list[QAction]:
             table.filter.setFocus()
             table.filter.selectAll()
 
-    return [action(menu, "&Filter the table", find, _KEY.Find)]
+    return [reading, action(menu, "&Filter the table", find, _KEY.Find)]
 
 
 def _analysis(menu: QMenu, workspace: "Workspace") -> list[QAction]:

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QPushButton
 
+from irtdesk.ui import opening
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import button
 from irtdesk_engine.data.edits import Edit, describe_edits
-from irtdesk_engine.findings import Remedy
+from irtdesk_engine.data.overrides import MENDS
+from irtdesk_engine.findings import Finding, Remedy
 from irtdesk_engine.review.wording import named
 
 
@@ -16,6 +18,15 @@ def _show_page(session: Session, remedy: Remedy) -> None:
     if remedy.items and session.selected not in remedy.items:
         session.select(remedy.items[0])
     session.page_wanted.emit(remedy.value)
+
+
+def way_to_cell(finding: Finding) -> tuple[Remedy, ...]:
+    return (Remedy("cell", "Show the cell", value="{},{}".format(*finding.cell)),) if finding.cell else ()
+
+
+def _show_cell(session: Session, remedy: Remedy) -> None:
+    row, column = map(int, remedy.value.split(","))
+    opening.edit_reading(session, cell=(row, column))
 
 
 def _edit(session: Session, remedy: Remedy) -> None:
@@ -50,6 +61,8 @@ ACTIONS: dict[str, Callable[[Session, Remedy], None]] = {
     "priors": lambda session, remedy: session.set_priors(remedy.value),
     "group": lambda session, remedy: session.set_design("group", remedy.value or None),
     "page": _show_page,
+    "cell": _show_cell,
+    **dict.fromkeys(MENDS, opening.mend),
     "split": _split,
     **dict.fromkeys(("reverse", "key", "merge", "join"), _edit),
     "fit": lambda session, remedy: session.refit(),

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -19,13 +19,16 @@ from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.findings import listing
 from irtdesk_engine.result import Fit
 
+State = TypeVar("State")
 FIT = "fit"
 WARM_UP = "warm-up"
 _LOADING_SECONDS = 1.0
 
 
-class _Edit(QUndoCommand):
-    def __init__(self, text: str, before: Document, after: Document, apply: Callable[[Document], None]) -> None:
+class Step(QUndoCommand, Generic[State]):
+    """From one immutable state to the next."""
+
+    def __init__(self, text: str, before: State, after: State, apply: Callable[[State], None]) -> None:
         super().__init__(text.replace("&", "&&"))
         self._before, self._after, self._apply = before, after, apply
 
@@ -42,6 +45,8 @@ class Session(QObject):
     item_selected = Signal(str)
     page_wanted = Signal(str)
     start_wanted = Signal()
+    check_wanted = Signal(object)
+    """A file has been read, and the import check should show it: an `opening.Check`."""
     problem = Signal(str)
     """Something that the user asked for could not be done."""
     said = Signal(str)
@@ -83,7 +88,7 @@ class Session(QObject):
     def edit(self, text: str, document: Document) -> None:
         """Every change to the document comes through here, so that it can be undone."""
         if document != self.document:
-            self.undo.push(_Edit(text, self.document, document, self._apply))
+            self.undo.push(Step(text, self.document, document, self._apply))
 
     def show(self, spec: Spec, text: str) -> None:
         """Make this the current analysis, and fit it."""

@@ -17,6 +17,7 @@ _RECENT_SHOWN = 4
 
 class StartPage(QWidget):
     open_wanted = Signal()
+    paste_wanted = Signal()
     file_chosen = Signal(Path)
     example_chosen = Signal(str)
     planning_wanted = Signal()
@@ -33,7 +34,10 @@ class StartPage(QWidget):
         self.open_button = button("Open a file…", self.open_wanted.emit, role="primary")
         self.open_button.setMinimumHeight(34)
         self.open_button.setAutoDefault(True)
-        self.buttons = row(None, self.open_button, None)
+        self.paste_button = button("Paste cells", self.paste_wanted.emit, "Use cells copied from a spreadsheet.")
+        self.paste_button.setMinimumHeight(34)
+        self.paste_button.setAutoDefault(True)
+        self.buttons = row(None, self.open_button, self.paste_button, None)
         hint = label("or drop a spreadsheet of responses here: a row for each person, a column for each item", "muted")
         self.problem = label(role="warning", wrap=True)
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

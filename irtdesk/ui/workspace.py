@@ -11,10 +11,11 @@ from irtdesk.project.results import NotSampled
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.banner import Banner
 from irtdesk.ui.dimension_bar import DimensionBar
+from irtdesk.ui.importing.check import ImportCheck
 from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.menus import fill_menus
 from irtdesk.ui.notice import Notice
-from irtdesk.ui.opening import OPEN, open_file
+from irtdesk.ui.opening import OPEN, open_file, paste_cells
 from irtdesk.ui.page import Page
 from irtdesk.ui.pages import FIRST_PAGE, PAGES
 from irtdesk.ui.session import Session
@@ -53,7 +54,9 @@ class Workspace(QSplitter):
         self.setSizes([205, 1000])
 
         self.reading = Notice(session)
+        self.check = ImportCheck(session)
         window.stack.addWidget(self.reading)
+        window.stack.addWidget(self.check)
         window.stack.addWidget(self)
         window.addToolBar(self.toolbar)
         window.setStatusBar(self.status)
@@ -61,6 +64,8 @@ class Workspace(QSplitter):
         self.sidebar.pages.currentRowChanged.connect(self._turn_to)
         session.page_wanted.connect(self.show_page)
         session.start_wanted.connect(lambda: self._show_alone(False))
+        session.check_wanted.connect(self.check.begin)
+        self.check.toggled.connect(self._choose_screen)
         session.problem.connect(self._problem)
         session.sampling_stopped.connect(self._sampling_stopped)
         session.jobs.changed.connect(self._choose_screen)
@@ -86,6 +91,9 @@ class Workspace(QSplitter):
     def open_file(self, path: Path, title: str = "") -> None:
         open_file(self.session, path, title)
 
+    def paste_cells(self, text: str) -> None:
+        paste_cells(self.session, text)
+
     def _page_at(self, index: int) -> Page[Any, Any]:
         if index not in self._pages:
             self._pages[index] = PAGES[index](self.session)
@@ -105,7 +113,12 @@ class Workspace(QSplitter):
         self._choose_screen()
 
     def _choose_screen(self) -> None:
-        if self.session.spec or (self._alone and not self.session.jobs.get(OPEN)):
+        checking = self.check.look is not None
+        self.toolbar.setVisible(self.session.spec is not None and not checking)
+        self.status.summary.setVisible(not checking)
+        if checking:
+            self._window.stack.setCurrentWidget(self.check)
+        elif self.session.spec or (self._alone and not self.session.jobs.get(OPEN)):
             self._window.stack.setCurrentWidget(self)
         elif self.session.jobs.get(OPEN):
             self.reading.wait_for(OPEN)
@@ -114,7 +127,7 @@ class Workspace(QSplitter):
             self._window.stack.setCurrentWidget(self._window.start)
 
     def _problem(self, message: str) -> None:
-        if self.session.spec is None:
+        if self.session.spec is None and self.check.look is None:
             self._window.start.show_problem(message)
 
     def _sampling_stopped(self, spec: Spec) -> None:
@@ -130,10 +143,11 @@ class Workspace(QSplitter):
     def _update(self) -> None:
         spec, window = self.session.spec, self._window
         data = spec.data if spec else None
+        if data is not self._data:
+            self.check.end()
         if data and self._data is None:
             self.show_page(FIRST_PAGE.title)
         self._choose_screen()
-        self.toolbar.setVisible(data is not None)
         if data is not self._data:
             window.setWindowTitle(f"{data.name} – IRT Desk" if data else "IRT Desk")
             self.banner.set_findings(())

@@ -18,7 +18,15 @@ G_ITEMS = ("G1", "G2", "G3", "G4")
 
 def open_file(window, path):
     window.open_file(path)
+    accept_import(window)
+
+
+def accept_import(window):
+    """Wait for the import check and, if it comes, press Enter."""
     settle(window)
+    if window.workspace.check.isVisible():
+        QTest.keyClick(window.workspace.check.preview, Qt.Key.Key_Return)
+        settle(window)
 
 
 def open_responses(window, responses):

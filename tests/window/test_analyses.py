@@ -12,7 +12,7 @@ from irtdesk.plots.theme import DARK, LIGHT
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui.style import choose_theme
 from irtdesk.ui.tour import settle
-from window.driving import G_ITEMS, LEFT, cells, choose, numbers, open_file, press, turn_to
+from window.driving import G_ITEMS, LEFT, accept_import, cells, choose, numbers, open_file, press, turn_to
 
 
 def listed(workspace):
@@ -122,13 +122,13 @@ def test_a_dropped_file_opens_and_is_listed_as_recent(window, session):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(EXAMPLES["lsat"].path)])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
-    settle(window)
+    accept_import(window)
     assert session.fit.responses.n_persons == 1000
     choose(window, "File", "Close")
     card = window.start.recent.itemAt(0).widget()
     assert card.accessibleName() == "lsat7_patterns.csv"
     card.click()
-    settle(window)
+    accept_import(window)
     assert session.fit.responses.n_items == 5
 
 

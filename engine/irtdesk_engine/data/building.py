@@ -10,7 +10,7 @@ from irtdesk_engine.arrays import Bools, Ints
 from irtdesk_engine.data.background import as_background, as_counts, as_labels, as_weights
 from irtdesk_engine.data.cells import value_of
 from irtdesk_engine.data.long_form import Levels, first_rows
-from irtdesk_engine.data.overrides import positions
+from irtdesk_engine.data.overrides import filter_of, positions
 from irtdesk_engine.data.plan import BACKGROUND_ROLES, ItemPlan, Plan
 from irtdesk_engine.data.responses import MISSING, Item, Responses
 from irtdesk_engine.data.rules import names
@@ -186,15 +186,12 @@ def _about_people(table: Table, plan: Plan, rows: Ints | slice) -> dict[str, Any
 
 
 def _wanted(responses: Responses, where: tuple[str, ...]) -> Bools:
-    name, equals, first = where[0].partition("=")
-    background = responses.background
-    if not equals or background is None or background.columns.empty:
-        raise InputError("A filter needs a background column and its values, such as class=7a,7b.")
-    name = background.columns[positions([name.strip()], list(background.columns), "background column")[0]]
+    background = pd.DataFrame() if responses.background is None else responses.background
+    name, given = filter_of(where, list(background.columns))
     cells = pd.Categorical(background[name])
-    wanted = set(map(value_of, (first, *where[1:])))
+    wanted = set(map(value_of, given))
     keep = np.array([*(value_of(str(label)) in wanted for label in cells.categories), "" in wanted])[cells.codes]
     if not keep.any():
         values = listing([str(label) for label in cells.categories])
-        raise InputError(f"Nobody has {listing([first, *where[1:]])} in {name}. Its values are {values}.")
+        raise InputError(f"Nobody has {listing(given)} in {name}. Its values are {values}.")
     return keep

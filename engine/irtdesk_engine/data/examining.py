@@ -1,7 +1,7 @@
 """Working out what a sheet means: the rules in their order, from raw cells to a plan and its responses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from irtdesk_engine.data import account
@@ -43,8 +43,15 @@ class Reading:
     question: Question | None = None
     unanswered: int = 0
     """Pairs of a person and an item with no answer, however they count."""
-    scales: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """The scales of a questionnaire, going by item names, each of which can be picked as `items`."""
+    table: Table | None = None
+    """The data rows under their names, once those are known."""
+    offered: tuple[str, ...] = ()
+    """The items before the user picked among them."""
+
+    @property
+    def scales(self) -> dict[str, tuple[str, ...]]:
+        """The scales of a questionnaire, going by item names, each of which can be picked as `items`."""
+        return scales_in(self.offered)
 
 
 @dataclass(frozen=True)
@@ -110,7 +117,7 @@ class Examination:
         if isinstance(items, InputError):
             raise items
         self._notes += account.about_columns(table, self._plan)
-        self._reading = replace(self._reading, scales=scales_in(items.offered))
+        self._reading = replace(self._reading, offered=tuple(items.offered))
         self._progress.report("Checking the answers")
         self._score(table, items)
         self._progress.report("Collecting the responses")
@@ -126,7 +133,7 @@ class Examination:
     def _rows(self, sheet: Sheet, overrides: Overrides) -> Table:
         header, rows = guess_rows(sheet, overrides)
         table = table_of(sheet, header, rows)
-        self._reading = replace(self._reading, sheet=sheet)
+        self._reading = replace(self._reading, sheet=sheet, table=table)
         self._decide(
             header=header,
             rows=rows,

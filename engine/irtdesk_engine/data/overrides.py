@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
-from irtdesk_engine.data.cells import folded, shown
+from irtdesk_engine.data.cells import folded, shown, value_of
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import listing
+from irtdesk_engine.findings import Remedy, listing
 
 Names = tuple[str, ...]
 
@@ -87,12 +87,58 @@ class Overrides:
         for many in ("also_items", "background", "ignore"):
             changes[many] = tuple(name for name in getattr(self, many) if name not in names)
         if role in lists:
-            changes[lists[role]] = (*changes.get(lists[role], self.items), *names)
+            changes[lists[role]] = _with(changes.get(lists[role], self.items), names)
+            if lists[role] == "items":
+                del changes["also_items"]
         elif role in SINGLE_ROLES and len(names) == 1:
             changes[role] = names[0]
         else:
             raise InputError(f"{listing(names)} cannot be given the role {role}.")
         return replace(self, **changes)
+
+    def with_layout(self, layout: str | None) -> Self:
+        """Rows and columns change places with items in rows, so what was said of the rows no longer holds."""
+        if layout != self.layout and "items-in-rows" in (layout, self.layout):
+            key = None if (self.key or "").startswith("row:") else self.key
+            return replace(self, layout=layout, long=(), count=None, header=None, skip_rows=(), keep_rows=(), key=key)
+        return self.changed(
+            layout=layout, long=self.long * (layout == "long"), count=self.count if layout == "patterns" else None
+        )
+
+    def with_rows(self, rows: Collection[int], n_rows: int, as_data: bool) -> Self:
+        """With these rows, counted from 0, read as data or left out."""
+        chosen = set(rows)
+        skipped, kept = (set(row_numbers(listed, n_rows)) - chosen for listed in (self.skip_rows, self.keep_rows))
+        (kept if as_data else skipped).update(chosen)
+        skip_rows, keep_rows = (
+            tuple(f"{first + 1}:{last + 1}" if last > first else str(first + 1) for first, last in runs(listed))
+            for listed in (skipped, kept)
+        )
+        header = None if self.header and self.header - 1 in chosen else self.header
+        key_row = (self.key or "").removeprefix("row:")
+        key = None if key_row != self.key and key_row.isdecimal() and int(key_row) - 1 in chosen else self.key
+        return replace(self, skip_rows=skip_rows, keep_rows=keep_rows, header=header, key=key)
+
+    def with_codes(self, missing: Sequence[str], answers: Sequence[str]) -> Self:
+        """With these values as no answer, and those as answers, whatever was said of them before."""
+        codes, said = set(map(value_of, missing)), set(map(value_of, (*missing, *answers)))
+        return replace(
+            self,
+            missing=_with((text for text in self.missing if value_of(text) not in said), missing),
+            not_missing=_with((text for text in self.not_missing if value_of(text) not in said), answers),
+            order=tuple(text for text in self.order if value_of(text) not in codes),
+        )
+
+    def mended(self, remedy: Remedy) -> Self:
+        """After one of the reader's own remedies: see `MENDS`."""
+        if remedy.action == "also_items":
+            return self.with_role(remedy.items, "item")
+        if remedy.action == "layout":
+            return self.with_layout(remedy.value)
+        if remedy.action in ("missing", "not_missing"):
+            is_code = remedy.action == "missing"
+            return self.with_codes([remedy.value] * is_code, [remedy.value] * (not is_code))
+        return self.changed(**{remedy.action: remedy.value})
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value not in (None, ())}
@@ -106,6 +152,8 @@ class Overrides:
         return words
 
 
+MENDS = ("also_items", "layout", "missing", "not_missing", "repeats")
+"""The actions of the remedies that the reader offers."""
 SINGLE_ROLES: tuple[Literal["id", "count", "rater", "group", "weight"], ...] = (
     "id",
     "count",
@@ -113,6 +161,10 @@ SINGLE_ROLES: tuple[Literal["id", "count", "rater", "group", "weight"], ...] = (
     "group",
     "weight",
 )
+
+
+def _with(names: Iterable[str], more: Iterable[str]) -> Names:
+    return tuple(dict.fromkeys((*names, *more)))
 
 
 def _parsed(name: str, value: Any, default: Any) -> Any:
@@ -169,6 +221,23 @@ def positions(wanted: Iterable[str], names: Sequence[str], noun: str = "column")
             unknown = next(end for end in splits[-1] if find(end) is None)
             raise InputError(f"There is no {noun} called {unknown}. The {noun}s are {listing(names, 12)}.")
     return list(dict.fromkeys(found))
+
+
+def runs(places: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and last of each unbroken run."""
+    found: list[tuple[int, int]] = []
+    for place in sorted(places):
+        found.append((found.pop()[0] if found and found[-1][1] == place - 1 else place, place))
+    return found
+
+
+def filter_of(where: Names, names: Sequence[str]) -> tuple[str, Names]:
+    """The column and the values of `Overrides.where`. Either may itself hold an equals sign."""
+    whole = max((name for name in names if where[0].startswith(f"{name}=")), key=len, default=None)
+    name, equals, first = (whole, "=", where[0][len(whole) + 1 :]) if whole else where[0].partition("=")
+    if not equals or not names:
+        raise InputError("A filter needs a background column and its values, such as class=7a,7b.")
+    return names[positions([name.strip() or where[0]], names, "background column")[0]], (first, *where[1:])
 
 
 def row_numbers(wanted: Iterable[str], n_rows: int) -> list[int]:

@@ -39,6 +39,8 @@ def examine(source: Source, overrides: Overrides | None = None, progress: Progre
             if reading.question is None or reading.question.topic in ("key", "order", "omitted"):
                 return reading
             readings.append(reading)
+    except Question as asked:
+        raise _naming(source, asked) from asked
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
     return readings[0]
@@ -48,9 +50,12 @@ def responses_of(reading: Reading) -> Responses:
     """The responses, or else the open question as an error that names the file."""
     if reading.responses is not None:
         return reading.responses
-    asked = reading.question
-    assert asked is not None
-    raise Question(asked.topic, f"{reading.source.name}: {asked}", asked.columns, asked.values)
+    assert reading.question is not None
+    raise _naming(reading.source, reading.question)
+
+
+def _naming(source: Source, asked: Question) -> Question:
+    return Question(asked.topic, f"{source.name}: {asked}", asked.columns, asked.values)
 
 
 def command_words(reading: Reading) -> list[str]:

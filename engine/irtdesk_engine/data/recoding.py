@@ -1,5 +1,6 @@
 """The changes to an item's scale that only the user can ask for: reversing it and merging its categories."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,9 @@ from irtdesk_engine.data.overrides import Overrides, positions
 from irtdesk_engine.data.plan import Decision, ItemPlan
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted, listing
+
+_PLUS = re.compile(r"(?<=.)\+(?=[^+])")
+"""Between two categories, and not part of one such as A+."""
 
 
 def recoded(
@@ -22,7 +26,7 @@ def recoded(
 
     for merge in overrides.merge:
         scope, _, joined = merge.rpartition("=")
-        labels = tuple(label.strip() for label in joined.split("+"))
+        labels = tuple(label.strip() for label in _PLUS.split(joined))
         scoped = picked([scope]) if scope else tuple(by_name)
         changed = {name: item for name in scoped if (item := _merged(by_name[name], labels))}
         if scoped and not changed:
@@ -42,7 +46,7 @@ def _reversed(item: ItemPlan) -> ItemPlan:
 
 
 def _merged(item: ItemPlan, labels: Sequence[str]) -> ItemPlan | None:
-    places = {value_of(part): place for place, label in enumerate(item.labels) for part in label.split("+")}
+    places = {value_of(part): place for place, label in enumerate(item.labels) for part in _PLUS.split(label)}
     places |= {value_of(answer): score for answer, score in item.scores}
     found = sorted({places[value] for value in map(value_of, labels) if value in places})
     if len(found) < 2:

@@ -37,7 +37,7 @@ class Source:
         self.path = Path(path)
         self.name = self.path.name or str(path)
         self._data = data
-        self._encoding: str | None = None
+        self.is_pasted = False
         self._content: bytes | Workbook | None = None
         self._sheets: dict[tuple[str | None, ...], Sheet] = {}
         self._lock = threading.RLock()
@@ -45,7 +45,7 @@ class Source:
     @classmethod
     def pasted(cls, text: str) -> Self:
         source = cls("Pasted cells", text.encode(errors="replace"))
-        source._encoding = "utf-8"
+        source.is_pasted = True
         return source
 
     @property
@@ -75,7 +75,8 @@ class Source:
                 elif program := self._program(content):
                     self._sheets[choice] = read_labelled(content, program, progress)
                 else:
-                    self._sheets = {choice: read_text(content, separator, encoding or self._encoding, progress)}
+                    named = encoding or ("utf-8" if self.is_pasted else None)
+                    self._sheets = {choice: read_text(content, separator, named, progress)}
             return self._sheets[choice]
 
     def _sheet_called(self, name: str | None) -> str:

@@ -10,6 +10,7 @@ import charset_normalizer
 import numpy as np
 
 from irtdesk_engine.data.files.separated import separated_columns
+from irtdesk_engine.data.plan import Question
 from irtdesk_engine.data.sheet import Column, Sheet, check_size
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
@@ -70,7 +71,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
         if match is None:
-            raise InputError("It is not a table, or is text in an unusual encoding, which --encoding can name.")
+            raise Question("encoding", "It is not a table, or is text in an unusual encoding (--encoding).")
         encoding = match.encoding
     if encoding == "utf_8" and data.isascii() and b"\x00" not in data and not data.endswith(b"\x1a"):
         return data, "utf-8"  # nothing to convert, and converting a large file would hold up other threads

@@ -49,6 +49,7 @@ def check_alignment(table: Table, vouched_for: Collection[int]) -> None:
             raise Question(
                 "skip_rows",
                 f"There are more cells than column names in {'row' if len(rows) == 1 else 'rows'} {listing(numbers)}, "
-                "so answers may have slipped sideways. Correct the file, or use --skip-rows or --keep-rows.",
+                "so answers may have slipped sideways. Correct the file, leave such rows out (--skip-rows), "
+                "or have them read as they stand (--keep-rows).",
                 values=numbers,
             )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from irtdesk_engine.data.table import Field
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.limits import LIMITS
 
+KEY_FILE = re.compile(r"\.(csv|tsv|txt|dat|key|xlsx?|ods)$", re.IGNORECASE)
 _KEY_SHEET = re.compile(r"\bkeys?\b|solution|correct|lösung|schlüssel|corrigé|clave|^answers$")
 _KEY_HEADING = re.compile(r"key|answer|correct|solution|lösung|^(x|v1)$")
 
@@ -62,9 +63,9 @@ def find_key(
     for path in (Path(given), source.path.parent / given):
         if os.path.isfile(path):  # noqa: PTH113, as Path.is_file fails on a key too long to be a file name
             return _from_file(Source(path), known)
-    if re.search(r"\.(csv|tsv|txt|dat|key|xlsx?|ods)$", given, re.IGNORECASE):
+    if KEY_FILE.search(given):
         raise InputError(f"There is no key file called {given}.")
-    return _typed(given, known, "that you gave")
+    return typed_key(given, known)
 
 
 def right_answers(cell: str, field: Field) -> tuple[Value, ...]:
@@ -98,24 +99,24 @@ def _from_sheet(sheet: Sheet, known: Sequence[str], origin: str) -> Key:
     grid = np.array([column.cells() for column in sheet.columns if column.filled.any()], object).T
     grid = grid[sheet.filled >= min(2, sheet.filled.max())]
     if grid.size == 1:
-        return _typed(grid[0, 0], known, origin)
+        return typed_key(grid[0, 0], known, origin)
     if named := _by_name(grid, known) or _by_name(grid.T, known):
         return Key(origin, named)
     lines = grid if grid.shape[0] >= grid.shape[1] else grid.T
     cells = [cell.strip() for cell in lines[:, _answer_column(lines, -1)]]
     cells = cells[1:] if _KEY_HEADING.search(folded(cells[0])) else cells
-    return _typed(cells[0], known, origin) if len(cells) == 1 else Key(origin, {}, tuple(cells))
+    return typed_key(cells[0], known, origin) if len(cells) == 1 else Key(origin, {}, tuple(cells))
 
 
 def _by_name(grid: np.ndarray, known: Sequence[str]) -> dict[str, str]:
     """From a column of item names and a column of answers."""
-    lookup = {_bare(name): name for name in known}
-    found = [len({_bare(cell) for cell in column} & lookup.keys()) for column in grid.T[:-1]]
+    find = _finder(known)
+    found = [len(set(map(find, column)) - {None}) for column in grid.T[:-1]]
     if max(found, default=0) < max(2, 0.5 * min(len(grid), len(known))):
         return {}
     at = found.index(max(found))
     pairs = zip(grid[:, at], grid[:, _answer_column(grid, at + 1)], strict=True)
-    return _filled({lookup[_bare(name)]: right for name, right in pairs if _bare(name) in lookup})
+    return _filled({item: right for name, right in pairs if (item := find(name))})
 
 
 def _answer_column(grid: np.ndarray, otherwise: int) -> int:
@@ -123,14 +124,13 @@ def _answer_column(grid: np.ndarray, otherwise: int) -> int:
     return next(headed, otherwise)
 
 
-def _typed(text: str, known: Sequence[str], origin: str) -> Key:
+def typed_key(text: str, known: Sequence[str], origin: str = "that you gave") -> Key:
     parts = split_list(text) if "," in text or "=" in text else text.split()
     if parts and all("=" in part for part in parts):
-        lookup = {_bare(name): name for name in known}
-        pairs = [part.rsplit("=", 1) for part in parts]
-        if unknown := [name for name, _ in pairs if _bare(name) not in lookup]:
+        find, pairs = _finder(known), [part.rsplit("=", 1) for part in parts]
+        if unknown := [name for name, _ in pairs if not find(name)]:
             raise InputError(f"The key names {unknown[0]}, but there is no such item.")
-        return Key(origin, {lookup[_bare(name)]: right for name, right in pairs})
+        return Key(origin, {item: right for name, right in pairs if (item := find(name))})
     is_unbroken = "," not in text and "/" not in text and (len(parts) == 1 or len(parts[0]) > 3)
     return Key(origin, {}, tuple("".join(parts) if is_unbroken else parts))
 
@@ -142,6 +142,12 @@ def _filled(named: dict[str, str]) -> dict[str, str]:
         for name, right in named.items()
         if not says_no_answer(value_of(right)) and not names.says(right, "key")
     }
+
+
+def _finder(known: Sequence[str]) -> Callable[[str], str | None]:
+    """Marks and spaces in a name count only where they tell two items apart, as with Q1.1 and Q11."""
+    exact, loose = {folded(name): name for name in known}, {_bare(name): name for name in known}
+    return lambda name: exact.get(folded(name)) or loose.get(_bare(name))
 
 
 def _bare(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from irtdesk_engine.data.cells import folded, value_of
@@ -97,9 +97,18 @@ def families(names: Sequence[str]) -> dict[str, list[int]]:
     return {stem(names[members[0]]) or "": members for members in found.values() if len(members) > 1}
 
 
+_PREFIXES: tuple[Callable[[str], str | None], ...] = (stem, lambda name: re.split(r"[_.\- ]", name)[0])
+
+
+def prefix_of(names: Sequence[str]) -> str:
+    """The name of the scale that these items make up, or "" if they share none."""
+    shared = (set(map(split, names)) for split in _PREFIXES)
+    return next((prefix for found in shared if len(found) == 1 and (prefix := found.pop())), "")
+
+
 def scales_in(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The scales of a questionnaire, going by the prefixes of its item names. Empty unless there are several."""
-    for split in (stem, lambda name: re.split(r"[_.\- ]", name)[0]):
+    for split in _PREFIXES:
         found = defaultdict(list)
         for name in names:
             found[split(name)].append(name)

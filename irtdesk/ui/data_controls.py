@@ -1,0 +1,85 @@
+"""The Data page's choice of people and of a scale."""
+
+from PySide6.QtWidgets import QMenu, QWidget, QWidgetAction
+
+from irtdesk.content.data import Subsets
+from irtdesk.ui import opening
+from irtdesk.ui.session import Session
+from irtdesk.ui.tick_list import TickList
+from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, row
+from irtdesk_engine.findings import counted, listing
+
+_CHOOSE = "Choose…"
+
+
+class DataControls(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._subsets = session, Subsets()
+        self.scale, self.column = choice("Items"), choice("People")
+        self.values = button("", self._offer_values, "Choose whom to keep.")
+        self.values.setAccessibleName("Values to keep")
+        self.ticks: TickList | None = None
+        self._people = boxed(row(label("People"), self.column, self.values))
+        layout = row(label("Items"), self.scale, self._people, None)
+        layout.insertSpacing(2, 12)
+        layout.setContentsMargins(13, 10, 12, 0)
+        self.setLayout(layout)
+        self.scale.activated.connect(self._scale_chosen)
+        self.column.activated.connect(self._column_chosen)
+        session.problem.connect(self._restore)
+
+    def show_subsets(self, subsets: Subsets) -> None:
+        self._subsets = subsets
+        scales = {f"{name} ({counted(len(items), 'item')})": items for name, items in subsets.scales.items()}
+        entries = {"All": ()} | scales
+        if subsets.items not in entries.values():
+            entries["Those chosen"] = subsets.items
+        current = next(text for text, items in entries.items() if items == subsets.items)
+        listed = [(text, list(items), listing(items, 12)) for text, items in entries.items()]
+        fill(self.scale, [*listed, (_CHOOSE, None, "")], current)
+        columns = [(f"by {name}", name, "") for name in subsets.filters]
+        fill(self.column, [("Everyone", "", ""), *columns], f"by {subsets.column}" if subsets.column else "Everyone")
+        self._people.setVisible(bool(columns))
+        said = listing([value or "(blank)" for value in subsets.values], 4)
+        self.values.setText(said[:40].replace("&", "&&"))
+        self.values.setVisible(bool(subsets.column))
+
+    def _restore(self) -> None:
+        self.show_subsets(self._subsets)
+
+    def _scale_chosen(self) -> None:
+        items = self.scale.currentData()
+        if items is None:
+            self._restore()
+            opening.edit_reading(self._session, "items")
+        elif tuple(items) != self._subsets.items:
+            opening.select(self._session, "choice of items", items=items)
+
+    def _column_chosen(self) -> None:
+        if self.column.currentData():
+            self._offer_values()
+        elif self._subsets.column:
+            opening.select(self._session, "choice of everyone", where=None)
+
+    def _offer_values(self) -> None:
+        name, subsets = self.column.currentData(), self._subsets
+        counts = subsets.filters[name]
+        entries = {value: f"{value or '(blank)'}   ({counted(n, 'person', 'people')})" for value, n in counts.items()}
+        ticks = self.ticks = TickList(name, entries, subsets.values if name == subsets.column else ())
+        menu = QMenu(self)
+
+        def keep() -> None:
+            ticked = ticks.ticked
+            menu.close()
+            if ticked:
+                opening.select(self._session, "choice of people", where={name: ticked} if ticked != [*counts] else None)
+
+        entry = QWidgetAction(menu)
+        entry.setDefaultWidget(boxed(column(ticks, button("Keep only these", keep, role="primary"), margin=6)))
+        menu.addAction(entry)
+        ticks.list.itemActivated.connect(lambda: keep() if ticks.ticked else None)
+        menu.aboutToHide.connect(self._restore)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self.column.mapToGlobal(self.column.rect().bottomLeft()))
+        ticks.setFocus()

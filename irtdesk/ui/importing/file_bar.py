@@ -1,0 +1,92 @@
+"""How the file is opened: its sheet, separator, encoding, row of names and layout."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from irtdesk.content.importing import Look
+from irtdesk.ui.widgets import boxed, choice, fill, label, row
+from irtdesk_engine.data.files.text import SEPARATORS
+from irtdesk_engine.data.overrides import Overrides
+
+_TITLES = {
+    "sheet": "Sheet",
+    "separator": "Separator",
+    "encoding": "Encoding",
+    "header": "Names",
+    "layout": "Each row is",
+}
+_LAYOUTS = {
+    "wide": "a person",
+    "long": "one response",
+    "patterns": "a pattern, with a count",
+    "items-in-rows": "an item",
+    "strings": "a string of answers",
+}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European",
+    "cp1257": "Baltic",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
+    "cp1258": "Vietnamese",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+_FIRST_ROWS = 20
+OTHER = "other"
+
+
+class FileBar(QWidget):
+    changed = Signal(object)
+    other_separator_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._overrides = Overrides()
+        self.boxes = {topic: choice(title) for topic, title in _TITLES.items()}
+        self._parts = {topic: boxed(row(label(_TITLES[topic]), box, spacing=6)) for topic, box in self.boxes.items()}
+        for topic, box in self.boxes.items():
+            box.setMinimumWidth(70)
+            box.activated.connect(partial(self._chosen, topic, box))
+        self.setLayout(row(*self._parts.values(), None, spacing=14))
+
+    def show_look(self, look: Look) -> None:
+        sheet, plan = look.reading.sheet, look.reading.plan
+        self._overrides = plan.overrides
+        header = 0 if plan.header is None else plan.header + 1
+        rows = {str(number): f"in row {number}" for number in (*range(1, min(sheet.n_rows, _FIRST_ROWS) + 1), header)}
+        separators = {name: "fixed widths" if name == "fixed" else name for name in SEPARATORS}
+        offered = {
+            "sheet": ({name: name for name in look.sheet_names}, sheet.name, len(look.sheet_names) > 1),
+            "separator": (separators | {OTHER: "other…"}, sheet.separator, bool(sheet.separator)),
+            "encoding": (_ENCODINGS, sheet.encoding, bool(sheet.separator) and not look.reading.source.is_pasted),
+            "header": ({"0": ""} | rows | {"0": "none"}, str(header), not sheet.has_names),
+            "layout": (_LAYOUTS, plan.layout, True),
+        }
+        for topic, (entries, current, applies) in offered.items():
+            entries = entries | {current: entries.get(current, current)}
+            fill(self.boxes[topic], [(text, value, "") for value, text in entries.items()], entries[current])
+            self._parts[topic].setVisible(applies)
+
+    def _chosen(self, topic: str, box: QComboBox, index: int) -> None:
+        value, overrides = box.itemData(index), self._overrides
+        if topic == "separator" and value == OTHER:
+            self.other_separator_wanted.emit()
+        elif topic == "sheet":
+            self.changed.emit(overrides if value == overrides.sheet else Overrides(sheet=value))
+        elif topic == "layout":
+            self.changed.emit(overrides.with_layout(value))
+        else:
+            self.changed.emit(overrides.changed(**{topic: value}))
