@@ -100,6 +100,7 @@ def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
 
     That is so in an adaptive test, and there the items' plain correlations are not those of the whole population.
     """
+    fit = fit.as_rated
 
     def compute() -> bool:
         sample = pair_tables(fit, progress).sample
@@ -114,4 +115,5 @@ def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
 
 
 def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
+    """The sample's people are those of `fit.as_rated`."""
     return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.as_rated.fitted), progress))
