@@ -23,6 +23,10 @@ from irtdesk_engine.simulation.design import Design
 from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.studies import plan, recover, simulate
 from irtdesk_engine.simulation.study import Study
+from irtdesk_engine.validation.folds import cross_validate
+from irtdesk_engine.validation.held_out import CrossValidation
+from irtdesk_engine.validation.loo import Loo, loo
+from irtdesk_engine.validation.ranking import rank_models
 from irtdesk_engine.warm_up import warm_up
 
 __all__ = [
@@ -32,12 +36,14 @@ __all__ = [
     "SCORE_METHODS",
     "BayesOptions",
     "Cancelled",
+    "CrossValidation",
     "Design",
     "FactorFit",
     "Finding",
     "Fit",
     "InputError",
     "Item",
+    "Loo",
     "Model",
     "Plan",
     "Progress",
@@ -47,13 +53,16 @@ __all__ = [
     "Study",
     "anchor_table",
     "compare_groups",
+    "cross_validate",
     "dif",
     "explore",
     "fit",
     "fit_factors",
     "link",
+    "loo",
     "plan",
     "plausible_values",
+    "rank_models",
     "read",
     "recover",
     "setup_stan",

@@ -106,6 +106,10 @@ class Fit:
             self._results[key] = compute()
         return self._results[key]
 
+    def known(self, key: Hashable) -> Any:
+        """What `once` has kept under this key, or None."""
+        return self._results.get(key)
+
     @property
     def posterior(self) -> Posterior:
         return self.once("posterior", lambda: Posterior.of(self.fitted, self.calibration, self.grid))

@@ -4,7 +4,7 @@ import argparse
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, reporting
+from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, reporting, validation
 from irtdesk.cli.data_options import add_data_options, examine_file
 from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
 from irtdesk_engine.analysis.conventions import Metric
@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     groups.add_arguments(parser)
     anchors.add_arguments(parser)
     dimensions.add_arguments(parser)
+    validation.add_arguments(parser)
     out.add_arguments(parser)
 
 
@@ -50,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     if dimensions.asked(arguments):
         return dimensions.run(arguments, responses)
     groups.check(arguments, responses)
+    validation.check(arguments, responses)
     dropped = dropout.items_to_drop(arguments, responses)
     method = {"anchors": held, "method": arguments.method} if held else bayes.fit_keywords(arguments, responses)
     with terminal_progress() as progress:
@@ -66,6 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
             *groups.sections(arguments, result, metric, progress),
             *anchors.sections(arguments, result, other, progress),
             *dimensions.sections(arguments, result, progress),
+            *validation.sections(arguments, result, progress),
         ]
         findings = most_serious_first([*findings, *(found for section in sections for found in section.findings)])
         summary = _summary(result, progress)

@@ -64,9 +64,7 @@ class CompareContent:
 
 def compare_content(context: Context, analyses: Sequence[Analysis], against: Spec | None = None) -> CompareContent:
     """`analyses` have distinct names, and include the current one. A Bayesian one is joined by its MML fit."""
-    twin = context.spec.by_method("mml")
-    if all(twin != analysis.spec and twin.describe() != analysis.name for analysis in analyses):
-        analyses = [*analyses, Analysis(twin.describe(), twin)]
+    analyses = with_twin(context.spec, analyses)
     base, metric, named = context.fit, context.metric, {analysis.name: analysis for analysis in analyses}
     current = next(analysis.name for analysis in analyses if analysis.spec == context.spec)
     fits, tests, absent = _gather(context, analyses)
@@ -99,6 +97,13 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
     )
 
 
+def with_twin(spec: Spec, analyses: Sequence[Analysis]) -> Sequence[Analysis]:
+    twin = spec.by_method("mml")
+    if all(twin != analysis.spec and twin.describe() != analysis.name for analysis in analyses):
+        return [*analyses, Analysis(twin.describe(), twin)]
+    return analyses
+
+
 def _gather(context: Context, analyses: Sequence[Analysis]) -> tuple[dict[str, Fit], dict[str, Linked], dict[str, str]]:
     """The fits; those that share the current one's scale; and why the others have none."""
     fits, tests, absent = {}, {}, {}
@@ -124,7 +129,7 @@ def _likeliest(rivals: Sequence[Analysis], spec: Spec) -> Analysis | None:
 def _nothing_to_rank(count: int) -> str:
     if count == 1:
         return "There is one analysis so far. Fit all the models that suit these answers, to see which is best."
-    return "AIC and BIC rank only fits by marginal ML of the same items, and there are not two of those yet."
+    return "AIC and BIC need two fits by marginal ML of the same items. Prediction, below, ranks Bayesian fits too."
 
 
 def _with_verdicts(tests: pd.DataFrame) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from irtdesk.project.results import NotSampled, Results
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.jobs import Job, Jobs, explain
 from irtdesk.ui.sampling import Sampling
+from irtdesk.ui.validating import Validating
 from irtdesk_engine.analysis.conventions import Metric, Reporting
 from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.findings import listing
@@ -60,6 +61,7 @@ class Session(QObject):
         self.results = Results()
         self.jobs = Jobs(self)
         self.sampling = Sampling(self)
+        self.validating = Validating(self)
         self.undo = QUndoStack(self)
         self.undo.setUndoLimit(200)
         self.fit: Fit | None = None

@@ -16,6 +16,7 @@ from irtdesk.ui.pages.overview import OverviewPage
 from irtdesk.ui.pages.people import PeoplePage
 from irtdesk.ui.pages.recovery import RecoveryPage
 from irtdesk.ui.pages.sampler import SamplerPage
+from irtdesk.ui.pages.validation import ValidationPage
 from irtdesk.ui.pages.wright import WrightPage
 
 PAGES: tuple[type[Page[Any, Any]], ...] = (
@@ -28,6 +29,7 @@ PAGES: tuple[type[Page[Any, Any]], ...] = (
     ModelFitPage,
     DropOutPage,
     ComparePage,
+    ValidationPage,
     GroupsPage,
     LinkingPage,
     DimensionsPage,

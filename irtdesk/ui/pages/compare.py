@@ -13,6 +13,7 @@ from irtdesk.project.spec import Spec
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.notice import Notice
 from irtdesk.ui.page import Page
+from irtdesk.ui.ranking import RankingView
 from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.widgets import Line, Switch, button, choice, column, fill, label, row
@@ -47,13 +48,15 @@ class ComparePage(Page[Options, CompareContent]):
             "Information": lambda content: self._plotted(content.information),
             "Standard error": lambda content: self._plotted(content.error),
             "Tests": self._tests,
+            "Prediction": lambda _: self.ranking,
         }
         self.switch = Switch("View", list(self._views))
         self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
         self._rival_label, self._item_label = label("Against"), label("Item")
         self.plots, self.tests = FigureView(self.session), TableView(self.session)
         self.absent, self.scale_note, self._stack = Notice(self.session), Line(role="muted"), QStackedWidget()
-        for widget in (self.plots, self.tests, self.absent):
+        self.ranking = RankingView(self.session)
+        for widget in (self.plots, self.tests, self.absent, self.ranking):
             self._stack.addWidget(widget)
         self.switch.changed.connect(self._draw)
         self.rival.currentIndexChanged.connect(self._rival_chosen)
@@ -61,7 +64,7 @@ class ComparePage(Page[Options, CompareContent]):
         self.session.item_selected.connect(self._item_selected)
         top = row(self.advice, self.use_button)
         top.setStretch(0, 1)
-        bar = row(self.switch, None, self._rival_label, self.rival, self._item_label, self.item)
+        bar = row(self.switch, None, self._rival_label, self.rival, self._item_label, self.item, self.ranking.choices)
         foot = row(self.scale_note)
         for part, margins in (top, (12, 8, 12, 0)), (bar, (12, 4, 12, 0)), (foot, (12, 0, 12, 6)):
             part.setContentsMargins(*margins)
@@ -98,6 +101,7 @@ class ComparePage(Page[Options, CompareContent]):
                 widget.setVisible(view == self._pair and bool(self.content.rivals))
             for widget in (self._item_label, self.item):
                 widget.setVisible(view == self._item_curve)
+            self.ranking.choices.setVisible(self._stack.currentWidget() is self.ranking)
             self.scale_note.setVisible(self._stack.currentWidget() is self.plots and bool(self.content.rivals))
 
     def _pair(self, content: CompareContent) -> QWidget:

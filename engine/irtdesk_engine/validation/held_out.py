@@ -1,0 +1,136 @@
+"""The result of K-fold cross-validation: each answer's prediction, and the figures that follow from those."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.validation.answers import Answers, read_only
+from irtdesk_engine.validation.density import Density
+
+# People's posteriors are cut off where they hold less than this.
+LEAST_CHANCE = 1e-10
+_DOUBTS = {"fold_not_fitted": "a fold could not be fitted", "fold_not_converged": "a fold did not converge"}
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """For each answer y, from the chances p of each score k."""
+
+    absolute: Floats
+    """Σ p·|k − y|, which is the mean absolute error of endlessly many predictive draws."""
+    squared: Floats
+    density: Density
+
+    @property
+    def mae(self) -> float:
+        return float(np.average(self.absolute, weights=self.density.weights))
+
+    @property
+    def mse(self) -> float:
+        return float(np.average(self.squared, weights=self.density.weights))
+
+    @property
+    def elpd(self) -> float:
+        return self.density.total
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation:
+    folds: int
+    seed: int
+    answers: Answers
+    fold: Ints
+    """For each answer, the fold in which it was held out, from 0."""
+    probabilities: Floats
+    """[answer, score], padded with zeros, from the fit without the answer's fold. In single precision."""
+    frequencies: Floats
+    """[fold, item, score]: the baseline, from the same answers as that fit."""
+    findings: tuple[Finding, ...]
+
+    def __repr__(self) -> str:
+        figures = f"MAE {self.mae:.3f}, MSE {self.mse:.3f}, log predictive density {self.elpd:,.1f}"
+        return f"<CrossValidation: {self.folds} folds of {self.fold.size:,} responses, {figures}>"
+
+    @cached_property
+    def model(self) -> Errors:
+        errors = self._errors(lambda score: self.probabilities[:, score])
+        doubt = next((_DOUBTS[found.code] for found in self.findings if found.code in _DOUBTS), "")
+        return replace(errors, density=replace(errors.density, doubt=doubt))
+
+    @cached_property
+    def baseline(self) -> Errors:
+        return self._errors(lambda score: self.frequencies[self.fold, self.answers.item, score])
+
+    @property
+    def mae(self) -> float:
+        return self.model.mae
+
+    @property
+    def mse(self) -> float:
+        return self.model.mse
+
+    @property
+    def elpd(self) -> float:
+        return self.model.elpd
+
+    @property
+    def density(self) -> Density:
+        return self.model.density
+
+    @property
+    def gain(self) -> Density:
+        """Over the baseline."""
+        return self.density.minus(self.baseline.density)
+
+    @property
+    def items(self) -> pd.DataFrame:
+        """A row for each item with answers: the model's figures, the baseline's, and the `gain` over it."""
+        item, weights = self.answers.item, 1.0 if self.answers.weights is None else self.answers.weights
+
+        def total(values: Floats) -> "pd.Series[float]":
+            return pd.Series(np.bincount(item, values * weights, len(self.answers.names)))
+
+        count, size = pd.Series(np.bincount(item, minlength=len(self.answers.names))), total(np.ones(item.size))
+        table = pd.DataFrame({"responses": count})
+        for prefix, errors in (("", self.model), ("baseline_", self.baseline)):
+            table[f"{prefix}mae"] = total(errors.absolute) / size
+            table[f"{prefix}mse"] = total(errors.squared) / size
+            table[f"{prefix}elpd"] = total(errors.density.pointwise)
+        table["gain"] = table["elpd"] - table["baseline_elpd"]
+        gaps = self.gain.pointwise - (table["gain"] / size).fillna(0).to_numpy()[item]
+        table["se_gain"] = (total(gaps**2 * weights) * count / (count - 1).where(count > 1)) ** 0.5
+        return table[count > 0].rename(index=self.answers.names.__getitem__).rename_axis("item")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each answer, with its `fold` from 1, the `expected` score, the `likeliest` answer, and the
+        `probability` and `log_density` of the answer given.
+        """
+        scores, log_density = np.arange(self.probabilities.shape[1], dtype=np.float32), self.density.pointwise
+        return self.answers.table().assign(
+            fold=self.fold + 1,
+            expected=(self.probabilities @ scores).astype(np.float64),
+            likeliest=self.answers.labelled(self.probabilities.argmax(axis=1)),
+            probability=np.exp(log_density),
+            baseline_probability=np.exp(self.baseline.density.pointwise),
+            log_density=log_density,
+        )
+
+    def _errors(self, chances: Callable[[int], Floats]) -> Errors:
+        answers = self.answers
+        absolute, squared, chance = np.zeros((3, self.fold.size))
+        for score in range(self.probabilities.shape[1]):
+            own, gap = chances(score).astype(np.float64), np.abs(answers.score - score)
+            absolute += own * gap
+            squared += own * gap * gap
+            chance += own * (gap == 0)
+        log_density = read_only(np.log(chance.clip(LEAST_CHANCE, 1)))
+        density = Density(
+            f"{self.folds} folds, seed {self.seed}", "response", answers.key, log_density, answers.weights
+        )
+        return Errors(read_only(absolute), read_only(squared), density)

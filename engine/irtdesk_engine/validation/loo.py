@@ -1,0 +1,167 @@
+"""PSIS-LOO and WAIC of a Bayesian fit, a batch of units at a time, so that draws × responses are never held."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.bayes.draws import Draws, calibrations
+from irtdesk_engine.bayes.patterns import Patterns
+from irtdesk_engine.compiled import one_blas_thread
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import Finding, counted
+from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
+from irtdesk_engine.mml.grid import choose_grid
+from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.result import Fit
+from irtdesk_engine.validation.answers import Answers, read_only
+from irtdesk_engine.validation.density import Density, Unit
+from irtdesk_engine.validation.predicting import Questions, sampled_chances
+from irtdesk_engine.validation.psis import pareto_limit, pointwise
+
+MOST_DRAWS = 8000
+MOST_VARIANCE = 0.4
+"""Of a unit's log-likelihood. Above this, WAIC is unreliable."""
+NEEDS_DRAWS = "PSIS-LOO and WAIC need the draws of a Bayesian fit. K-fold cross-validation works for any fit."
+_VALUES_AT_ONCE = 4_000_000
+_MESSAGE = "Working out PSIS-LOO and WAIC"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Loo:
+    unit: Unit
+    """What is left out: a response if the fit has draws of each ability, and a person if θ was integrated out."""
+    draws: int
+    converged: bool
+    answers: Answers
+    elpd_loo: Floats
+    """This and the rest are for each response, or each person who answered."""
+    pareto_k: Floats
+    lpd: Floats
+    """The log predictive density with nothing left out."""
+    variance: Floats
+    """Of the log-likelihood, over the draws."""
+
+    def __repr__(self) -> str:
+        return f"<Loo: {self.count(self.lpd.size)}, PSIS-LOO {self.density.total:,.1f}, WAIC {self.waic.total:,.1f}>"
+
+    def count(self, units: int) -> str:
+        return counted(units, self.unit, "people" if self.unit == "person" else "")
+
+    @property
+    def density(self) -> Density:
+        return self._density("PSIS-LOO", self.elpd_loo, "high Pareto k" * bool(self.n_high_k))
+
+    @property
+    def waic(self) -> Density:
+        """lpd − variance: on the scale of a log density, so −½ of WAIC as a deviance."""
+        doubt = "high variances" if self.n_high_variance else "high Pareto k" * bool(self.n_high_k)
+        return self._density("WAIC", self.lpd - self.variance, doubt)
+
+    @property
+    def p_loo(self) -> float:
+        """The effective number of parameters."""
+        return float((self.lpd - self.elpd_loo).sum())
+
+    @property
+    def p_waic(self) -> float:
+        return float(self.variance.sum())
+
+    @property
+    def k_limit(self) -> float:
+        return pareto_limit(self.draws)
+
+    @property
+    def n_high_k(self) -> int:
+        return int((self.pareto_k > self.k_limit).sum())
+
+    @property
+    def n_high_variance(self) -> int:
+        return int((self.variance > MOST_VARIANCE).sum())
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each unit: who or what it is, `elpd_loo`, `pareto_k`, `elpd_waic` and `p_waic`."""
+        who = self.answers.table()
+        if self.unit == "person":
+            who = who[["id"]][np.diff(self.answers.person, prepend=-1) > 0].reset_index(drop=True)
+        return who.assign(
+            elpd_loo=self.elpd_loo, pareto_k=self.pareto_k, elpd_waic=self.waic.pointwise, p_waic=self.variance
+        )
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        found, of_all = [], f"of the {self.count(self.lpd.size)}"
+        if self.n_high_k:
+            message = (
+                f"Pareto k is above {self.k_limit:.2g} for {self.n_high_k:,} {of_all}, so PSIS-LOO may flatter "
+                "this model. Use K-fold cross-validation."
+            )
+            why = f"Leaving out such a {self.unit} moves the fit too far for reweighting its draws to imitate a refit."
+            found.append(Finding("high_pareto_k", "warning", message, why=why))
+        if self.n_high_variance:
+            message = (
+                f"The variance of the log-likelihood is above {MOST_VARIANCE} for {self.n_high_variance:,} {of_all}, "
+                f"so WAIC is unreliable.{' PSIS-LOO is sound.' * (not self.n_high_k)}"
+            )
+            found.append(Finding("unreliable_waic", "warning" if self.n_high_k else "info", message))
+        return tuple(found)
+
+    def _density(self, method: str, values: Floats, doubt: str) -> Density:
+        doubt = doubt or "the chains did not converge" * (not self.converged)
+        return Density(method, self.unit, self.answers.key, values, doubt=doubt)
+
+
+def loo(fit: Fit, progress: Progress = SILENT) -> Loo:
+    """Estimate from the draws how well the model would predict each unit, had it been left out."""
+    if not (draws := fit.draws):
+        raise InputError(NEEDS_DRAWS)
+
+    def compute() -> Loo:
+        picks, sampled = draws.spread_out(MOST_DRAWS), "ability" in draws.parameters
+        figures = read_only((_by_response if sampled else _by_person)(fit, draws, picks, progress))
+        return Loo("response" if sampled else "person", picks.size, fit.converged, Answers.of(fit.fitted), *figures)
+
+    return fit.once("loo", compute)
+
+
+def _by_response(fit: Fit, draws: Draws, picks: Ints, progress: Progress) -> Floats:
+    """Attempts with the same person, item, rater and grade have the same likelihood, which is worked out once."""
+    fitted = fit.fitted
+    rater = np.full(fitted.score.size, -1) if fitted.rater is None else fitted.rater.codes.astype(np.intp)
+    cells, cell = Questions(fitted.person, fitted.item, rater).distinct()
+    given = np.zeros((cells.item.size, fitted.n_categories.max()), bool)
+    given[cell, fitted.score] = True
+    place = np.cumsum(given, dtype=np.int32).reshape(given.shape) - 1
+    figures, done = np.empty((4, given.sum())), 0
+    for batch, chances in sampled_chances(fit, draws, picks, cells):
+        progress.report(_MESSAGE, done / len(given))
+        row, score = given[batch].nonzero()
+        figures[:, place[batch[row], score]] = pointwise(np.log(chances.T[row, score].clip(LEAST_PROBABILITY)))
+        done += batch.size
+    return figures[:, place[cell, fitted.score]]
+
+
+def _by_person(fit: Fit, draws: Draws, picks: Ints, progress: Progress) -> Floats:
+    """From the marginal likelihood of each distinct pattern of answers."""
+    patterns = Patterns.of(fit.fitted, fit.calibration.first_row)
+    with one_blas_thread():
+        figures = [pointwise(batch) for batch in _marginal_logliks(fit, draws, picks, patterns, progress)]
+    return np.hstack(figures)[:, patterns.of_person]
+
+
+def _marginal_logliks(fit: Fit, draws: Draws, picks: Ints, patterns: Patterns, progress: Progress) -> Iterator[Floats]:
+    """[pattern, draw], for one batch of patterns after another."""
+    drawn = []
+    for calibration in calibrations(draws.take(picks), fit.calibration):
+        progress.report(_MESSAGE, 0.0)
+        drawn.append((calibration, choose_grid(calibration, fit.fitted)))
+    batches = np.array_split(patterns.counts, 1 + len(patterns.counts) * picks.size // _VALUES_AT_ONCE)
+    for done, counts in enumerate(batches):
+        some, loglik = Patterns(counts, patterns.frequency, patterns.of_person), np.empty((picks.size, len(counts)))
+        for index, (calibration, grid) in enumerate(drawn):
+            progress.report(_MESSAGE, (done + index / picks.size) / len(batches))
+            loglik[index] = some.posterior(calibration, grid)[1]
+        yield loglik.T

@@ -1,0 +1,125 @@
+"""What a fit predicts for answers by its own people, whether or not it has seen them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.bayes.draws import Draws, calibrations, item_parameters
+from irtdesk_engine.compiled import one_blas_thread
+from irtdesk_engine.mml.grid import choose_grid
+from irtdesk_engine.mml.posterior import Posterior
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.result import Fit
+
+_LEAST_DRAWS = 400
+_BUDGET = 50_000_000
+_VALUES_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Questions:
+    """Answers to predict, in order of person."""
+
+    person: Ints
+    item: Ints
+    """Positions among the fitted items."""
+    rater: Ints
+    """Positions among the fitted raters, or −1."""
+
+    def distinct(self) -> tuple[Self, Ints]:
+        """Repeated attempts taken together, and the place of each of these among them."""
+        parts = self.person, self.item, self.rater + 1
+        shape = [int(part.max(initial=0)) + 1 for part in parts]
+        _, first, place = np.unique(np.ravel_multi_index(parts, shape), return_index=True, return_inverse=True)
+        return type(self)(self.person[first], self.item[first], self.rater[first]), place
+
+
+def positions_by(key: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each value of the key, and where it occurs."""
+    order = np.argsort(key, kind="stable")
+    for places in np.split(order, np.flatnonzero(np.diff(key[order])) + 1) if key.size else ():
+        yield int(key[places[0]]), places
+
+
+def predict(fit: Fit, questions: Questions, progress: Progress) -> Floats:
+    """[question, category], padded with zeros: each score's probability, averaged over all that the fit is unsure of.
+
+    That is the person's θ and, in a Bayesian fit, every other parameter.
+    """
+    draws, width = fit.draws, int(fit.fitted.n_categories.max())
+    if draws is None or "ability" not in draws.parameters:
+        return _integrated(fit, questions, np.zeros((questions.item.size, width)), progress)
+    cells, place = questions.distinct()
+    picks = draws.spread_out(max(_LEAST_DRAWS, _BUDGET // max(1, cells.item.size)))
+    table = np.zeros((cells.item.size, width))
+    for batch, chances in sampled_chances(fit, draws, picks, cells):
+        progress.check()
+        table[batch, : chances.shape[1]] = chances.mean(axis=0).T
+    return table[place]
+
+
+def sampled_chances(fit: Fit, draws: Draws, picks: Ints, questions: Questions) -> Iterator[tuple[Ints, Floats]]:
+    """For the hierarchical model, a few questions at a time: their positions, and [draw, category, question].
+
+    A person or rater whom the fit has not met is drawn from the population.
+    """
+    rng, answering = np.random.default_rng(draws.seed), fit.fitted.answered > 0
+    column = np.where(answering, np.cumsum(answering) - 1, -1)[questions.person]
+    parameters = fit.calibration.in_item_order(
+        x.swapaxes(0, 1) for x in item_parameters(draws.take(picks), fit.calibration)
+    )
+
+    def drawn(name: str, elements: Ints) -> Floats:
+        values, new = draws.pooled(name)[np.ix_(picks, elements)].astype(np.float64), elements < 0
+        values[:, new] = draws.pooled(f"sd_{name}")[picks] * rng.standard_normal((picks.size, new.sum()))
+        return values
+
+    for item, own in positions_by(questions.item):
+        size = int(fit.fitted.n_categories[item])
+        for batch in np.array_split(own, min(own.size, 1 + own.size * picks.size * size // _VALUES_AT_ONCE)):
+            seen = drawn("ability", column[batch])
+            if "severity" in draws.parameters:
+                seen -= drawn("severity", questions.rater[batch])
+            # Each draw stands as an item, with its own row of θ.
+            yield batch, fit.model.family(size).probabilities(parameters[item], seen[:, None, :])
+
+
+def _integrated(fit: Fit, questions: Questions, table: Floats, progress: Progress) -> Floats:
+    """Σ P(score | θ)·P(θ | the person's answers) over a grid. Someone with no answers has their group's θ."""
+    fitted, first_row = fit.fitted, fit.calibration.first_row
+    group = np.zeros(fitted.n_persons, int) if fitted.groups is None else fitted.groups.of_person.clip(0)
+    by_item = {}
+    for persons in (chunk.persons for chunk in fit.posterior.chunks):
+        first, stop = np.searchsorted(questions.person, (persons.start, persons.stop))
+        by_item[persons.start] = [
+            (item, own + first, questions.person[own + first] - persons.start)
+            for item, own in positions_by(questions.item[first:stop])
+        ]
+
+    def add(posterior: Posterior) -> None:
+        chances = posterior.calibration.probabilities(posterior.grid.theta)
+        populations = posterior.grid.normals(posterior.calibration.populations)
+
+        def use(persons: slice, mass: Floats) -> None:
+            new = fitted.answered[persons] == 0
+            mass[new] = populations[group[persons][new]]
+            for item, own, rows in by_item[persons.start]:
+                curves = chances[first_row[item] : first_row[item + 1]]
+                table[own, : len(curves)] += mass[rows] @ curves.T
+
+        posterior.map(use, progress)
+
+    posteriors = [fit.posterior]
+    if draws := fit.draws:
+        posteriors = [
+            replace(fit.posterior, calibration=one, grid=choose_grid(one, fitted))
+            for one in calibrations(draws.take(draws.spread_out(_LEAST_DRAWS)), fit.calibration)
+        ]
+    with one_blas_thread():
+        for posterior in posteriors:
+            add(posterior)
+    table /= len(posteriors)
+    return table

@@ -1,0 +1,114 @@
+"""`--cv`, `--predictions` and `--loo`: how well a fit predicts, on the command line."""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+import irtdesk_engine as irt
+from irtdesk.cli.output import Section
+from irtdesk.content.validation import held_out_tiles, loo_tiles
+from irtdesk_engine.analysis.model_choice import fit_all
+from irtdesk_engine.fitting import method_for
+from irtdesk_engine.models import model_named
+from irtdesk_engine.validation.folds import USUAL_FOLDS, check_folds
+from irtdesk_engine.validation.held_out import Errors
+from irtdesk_engine.validation.loo import NEEDS_DRAWS
+from irtdesk_engine.validation.ranking import Ranking
+from irtdesk_engine.validation.stage import Stage
+
+_SHOWN_UNITS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("cross-validation").add_argument
+    add(
+        "--cv",
+        type=int,
+        nargs="?",
+        const=USUAL_FOLDS,
+        metavar="FOLDS",
+        help=f"refit without each fold of the responses, and predict it; default: {USUAL_FOLDS}. "
+        "With --compare, also rank the models by that",
+    )
+    add("--predictions", action="store_true", help="with --cv, add each response and its held-out prediction")
+    add("--loo", action="store_true", help="add PSIS-LOO and WAIC to a Bayesian fit")
+
+
+def check(arguments: argparse.Namespace, responses: irt.Responses) -> None:
+    """Before the fit, which may be slow."""
+    if arguments.cv is not None:
+        check_folds(arguments.cv, responses)
+    elif arguments.predictions:
+        raise irt.InputError("--predictions lists what cross-validation predicts. Add --cv.")
+    model = model_named(arguments.model or irt.suggest_model(responses))
+    if arguments.loo and method_for(model, arguments.method) == "mml":
+        raise irt.InputError(f"{NEEDS_DRAWS} Add --method bayes, or use --cv.")
+
+
+def sections(arguments: argparse.Namespace, fit: irt.Fit, progress: irt.Progress) -> Iterator[Section]:
+    if arguments.cv is not None:
+        yield _held_out(arguments, fit, progress)
+    if arguments.loo:
+        yield _loo(irt.loo(fit, progress))
+
+
+def _held_out(arguments: argparse.Namespace, fit: irt.Fit, progress: irt.Progress) -> Section:
+    result = irt.cross_validate(fit, arguments.cv, seed=arguments.seed, progress=progress)
+    items = result.items
+    content = {
+        **_figures(result.model),
+        "folds": result.folds,
+        "responses": result.fold.size,
+        "baseline": _figures(result.baseline),
+        "gain": result.gain.total,
+        "se_gain": result.gain.se,
+        "items": items.to_dict("index"),
+    }
+    lines: list[str | pd.DataFrame] = [f"Cross-validation: {result.fold.size:,} responses in {result.folds} folds"]
+    lines += [*(f"{tile.title}: {tile.value}. {tile.line}" for tile in held_out_tiles(result)), "", items]
+    if arguments.compare:
+        ranking = _ranking(fit, result, progress)
+        content |= {"ranking": ranking.table.to_dict("index"), "winner": ranking.winner or None}
+        lines += ["", ranking.table, ranking.verdict]
+    if arguments.predictions:
+        predictions = result.predictions
+        content["predictions"] = dict(predictions.items())
+        lines += ["", predictions]
+    return Section("cross_validation", content, lines, findings=result.findings)
+
+
+def _figures(errors: Errors) -> dict[str, Any]:
+    return {"mae": errors.mae, "mse": errors.mse, "elpd": errors.elpd, "se_elpd": errors.density.se}
+
+
+def _ranking(fit: irt.Fit, own: irt.CrossValidation, progress: irt.Progress) -> Ranking:
+    """Beside the fits that `--compare` makes."""
+    name = f"{fit.model.name} (bayes)" if fit.draws else fit.model.name
+    densities, rivals, refused = {name: own.density}, fit_all(fit, progress)[0], []
+    for done, (model, rival) in enumerate(rivals.items()):
+        stage = Stage(progress, f"Cross-validating the {rival.model.title} model", done, len(rivals))
+        try:
+            densities[model] = irt.cross_validate(rival, own.folds, seed=own.seed, progress=stage).density
+        except irt.InputError as error:
+            refused.append((model, str(error)))
+    return irt.rank_models(densities, dict(refused))
+
+
+def _loo(result: irt.Loo) -> Section:
+    content = {
+        "unit": result.unit,
+        "units": result.lpd.size,
+        "elpd_loo": result.density.total,
+        "se_elpd_loo": result.density.se,
+        "elpd_waic": result.waic.total,
+        "se_elpd_waic": result.waic.se,
+        "max_k": result.pareto_k.max(),
+        **{name: getattr(result, name) for name in ("p_loo", "p_waic", "k_limit", "n_high_k", "n_high_variance")},
+    }
+    lines: list[str | pd.DataFrame] = [f"Leaving out one {result.unit} at a time"]
+    lines += [f"{tile.title}: {tile.value}. {tile.line}" for tile in loo_tiles(result)]
+    if result.n_high_k:
+        lines += ["", result.table.nlargest(min(result.n_high_k, _SHOWN_UNITS), "pareto_k")]
+    return Section("loo", content, lines, findings=result.findings)

@@ -1,0 +1,94 @@
+"""The Cross-validation page."""
+
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from irtdesk.content.summary import SIGNS
+from irtdesk.content.validation import ValidationContent, held_out_content, loo_content
+from irtdesk.project.results import Context
+from irtdesk.ui.figure_view import FigureView
+from irtdesk.ui.notice import Notice
+from irtdesk.ui.page import Page
+from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.table_view import TableView
+from irtdesk.ui.tiles import Tiles
+from irtdesk.ui.widgets import Switch, boxed, button, column, label, refill, row, split, tip
+from irtdesk_engine.findings import Remedy
+from irtdesk_engine.validation.folds import result_key
+
+Options = tuple[int, bool] | None
+"""The number of folds, and whether their result is there. None for PSIS-LOO."""
+_VIEWS = ("Items", "Responses", "Leave one out")
+_RANK = Remedy("page", "Rank the analyses", value="Compare/Prediction")
+
+
+class ValidationPage(Page[Options, ValidationContent | None]):
+    title = "Cross-validation"
+    question = "How well does it predict answers that it has not seen?"
+
+    def build(self) -> QLayout:
+        session = self.session
+        self.switch, self.folds = Switch("View", _VIEWS), session.validating.folds_box()
+        self.add_controls(self.folds, self.switch)
+        self.tiles, self.note, self.findings = Tiles(), label(role="muted", wrap=True), label(wrap=True)
+        self.table, self.responses, self.plot = TableView(session), TableView(session), FigureView(session)
+        self._views, self._buttons = QStackedWidget(), row()
+        self._views.addWidget(split((self.table, 7), (self.plot, 4)))
+        self._views.addWidget(self.responses)
+        words = row(column(self.findings, self.note, spacing=3), self._buttons, spacing=12)
+        words.setStretch(0, 1)
+        top = column(self.tiles, words)
+        top.setContentsMargins(14, 12, 14, 0)
+        results = column(top, self._views, spacing=4)
+        results.setStretch(1, 1)
+        self.offer, self._stack = Notice(session), QStackedWidget()
+        self._stack.addWidget(self.offer)
+        self._stack.addWidget(boxed(results))
+        self.switch.changed.connect(self.refresh)
+        return column(self._stack)
+
+    def options(self) -> Options:
+        if _VIEWS[self.switch.index] == "Leave one out":
+            return None
+        spec, fit, folds = self.session.spec, self.session.fit, self.session.validating.folds
+        return folds, bool(spec and fit and fit.known(result_key(folds, spec.seed)))
+
+    @staticmethod
+    def compute(context: Context, options: Options) -> ValidationContent | None:
+        if options is None:
+            return loo_content(context)
+        result = context.fit.known(result_key(options[0], context.spec.seed))
+        return held_out_content(context.spec, result) if result else None
+
+    def refresh(self) -> None:
+        self.folds.setVisible(self.options() is not None)
+        super().refresh()
+        self._turn()
+
+    def present(self, content: ValidationContent | None) -> None:
+        self._stack.setCurrentIndex(content is not None)
+        if content is not None:
+            self.tiles.set_tiles(content.tiles)
+            self.note.setText(content.note)
+            self.findings.setText("\n".join(f"{SIGNS[one.severity]} {one.message}" for one in content.findings))
+            self.findings.setToolTip(tip("\n".join(one.why for one in content.findings if one.why)))
+            self.findings.setVisible(bool(content.findings))
+            remedies = [remedy for one in content.findings for remedy in one.remedies]
+            refill(self._buttons, remedy_buttons(self.session, [*remedies, _RANK]))
+            self.table.set_table(content.table)
+            self.plot.set_figure(content.plot)
+            if content.responses is not None:
+                self.responses.set_table(content.responses)
+        self._turn()
+
+    def _turn(self) -> None:
+        content, spec, validating = self.content, self.session.spec, self.session.validating
+        if content is not None:
+            self._views.setCurrentIndex(_VIEWS[self.switch.index] == "Responses" and content.responses is not None)
+        elif spec is not None and (run := validating.run_of([spec])):
+            self.offer.wait_for(run)
+        elif spec is not None:
+            message = (
+                f"Cross-validation splits the responses into {validating.folds} folds, and predicts each fold from "
+                f"a fit to the others. That takes about {validating.folds} times as long as the fit did."
+            )
+            self.offer.say(message, [button("Cross-validate", lambda: validating.start([spec]), role="primary")])
