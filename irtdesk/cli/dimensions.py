@@ -7,13 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from irtdesk.cli import out
 from irtdesk.cli.output import Section, findings_json, items_json, print_findings, print_json, terminal_progress
 from irtdesk_engine import FactorFit, Fit, InputError, Progress, Responses, explore, fit_factors
+from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.overrides import Overrides, positions, split_list
 from irtdesk_engine.dimensions.structure import KINDS, OPTIONS
 from irtdesk_engine.findings import counted, most_serious_first
 
-_WITH_FACTORS = {"file", "model", "priors", "json", "edit", "seed", "default_of", *OPTIONS.values()}
+_WITH_FACTORS = {"file", "model", "priors", "json", "edit", "seed", "default_of", *out.OPTIONS, *OPTIONS.values()}
 _WITH_FACTORS |= {option.name for option in fields(Overrides)}
 
 
@@ -52,7 +54,7 @@ def sections(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Ite
     yield Section("dimensions", content, lines)
 
 
-def run(arguments: argparse.Namespace, responses: Responses) -> int:
+def run(arguments: argparse.Namespace, reading: Reading, responses: Responses) -> int:
     kind, *others = asked(arguments)
     allowed = {"scores": "eap", "method": "mml"}
     clashes = [OPTIONS[other] for other in others] + [
@@ -69,6 +71,8 @@ def run(arguments: argparse.Namespace, responses: Responses) -> int:
     with terminal_progress() as progress:
         result = fit_factors(responses, factors, arguments.model, kind=kind, priors=arguments.priors, progress=progress)
         findings = most_serious_first([*result.findings, *result.error_findings(progress)])
+    if arguments.out:
+        out.write(arguments, *out.factor_document(arguments, reading, result), table="loadings")
     if arguments.json:
         print_json({**_content(result, bool(arguments.scores)), "findings": findings_json(findings)})
         return 0

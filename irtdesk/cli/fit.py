@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         reading = examine_file(arguments, progress, held or other)
         responses = diagnostics.with_edits(arguments, responses_of(reading))
     if dimensions.asked(arguments):
-        return dimensions.run(arguments, responses)
+        return dimensions.run(arguments, reading, responses)
     groups.check(arguments, responses)
     validation.check(arguments, responses)
     dropped = dropout.items_to_drop(arguments, responses)

@@ -32,7 +32,7 @@ def check(arguments: argparse.Namespace, responses: Responses) -> None:
         columns = [] if responses.background is None else list(responses.background.columns)
         choices = f" The background columns are {listing(columns)}." * bool(columns)
         raise InputError(f"--{asked[0].replace('_', '-')} needs groups. Name their column with --group.{choices}")
-    _chosen_anchors(arguments, responses)
+    chosen_anchors(arguments, responses)
 
 
 def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> Iterator[Section]:
@@ -50,7 +50,7 @@ def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: 
         yield Section("plausible_values", dict(values.items()), [f"Plausible values of {metric.name}", values])
 
 
-def _chosen_anchors(arguments: argparse.Namespace, responses: Responses) -> list[str] | None:
+def chosen_anchors(arguments: argparse.Namespace, responses: Responses) -> list[str] | None:
     if arguments.dif_anchors in (None, "all"):
         return None
     return [responses.names[place] for place in positions(split_list(arguments.dif_anchors), responses.names, "item")]
@@ -58,7 +58,7 @@ def _chosen_anchors(arguments: argparse.Namespace, responses: Responses) -> list
 
 def _fairness(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Iterator[Section]:
     """`dif` holds the plain tests that other programs give. The findings come from the anchored ones in `fairness`."""
-    result = dif(fit, _chosen_anchors(arguments, fit.responses), arguments.dif_anchors != "all", progress)
+    result = dif(fit, chosen_anchors(arguments, fit.responses), arguments.dif_anchors != "all", progress)
     plain = dif(fit, purify=False, progress=progress)
     unpurified = plain.table[["lr", "df", "p"]].assign(
         mh_chi2=[pair.chi2 for pair in plain.first_pair], mh_odds_ratio=[pair.odds_ratio for pair in plain.first_pair]

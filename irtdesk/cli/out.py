@@ -1,50 +1,78 @@
 """`--out`: saving what a command has worked out."""
 
 import argparse
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from irtdesk.cli import groups
 from irtdesk.cli.output import plain, terminal_progress
+from irtdesk.project.dimensions import keep_factor_fit
 from irtdesk.project.document import Document
 from irtdesk.project.files import Inputs, check_target
-from irtdesk.project.results import Results
+from irtdesk.project.results import Context, Results
 from irtdesk.project.spec import Dataset, Spec, inputs_of
-from irtdesk_engine import Fit
+from irtdesk_engine import FactorFit, Fit, InputError
 from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.data.edits import Edit
 from irtdesk_engine.data.examining import Reading
+from irtdesk_engine.data.overrides import positions, split_list
+from irtdesk_engine.findings import listing
+
+if TYPE_CHECKING:
+    from irtdesk.export.work import Layout
+
+
+OPTIONS = ("out", "sections", "people", "figure_size", "dpi", "no_title")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("saving").add_argument
-    add("--out", action="append", default=[], metavar="PATH", help="the ending says what to write; may be repeated")
+    add = parser.add_argument_group("saving", "No file that the analysis reads is ever replaced.").add_argument
+    add(
+        "--out",
+        action="append",
+        default=[],
+        metavar="[PART=]PATH",
+        help="a workbook (.xlsx), the item table (.csv) or a report (.html, .pdf, .docx); or one part, as in "
+        "scores=scores.csv, draws=draws.csv, wright-map=map.svg or item-plots=plots.pdf; may be repeated",
+    )
+    add(
+        "--sections",
+        metavar="NAMES",
+        help="a report's sections, such as verdict,methods,items; default: all that apply",
+    )
+    add("--people", action="store_true", help="put people's names and scores in a report")
+    add("--figure-size", metavar="WxH", help="of a figure that is saved by itself, in mm, such as 85x70")
+    add("--dpi", type=int, default=300, metavar="N", help="of a PNG picture; default: 300")
+    add("--no-title", action="store_true", help="leave the title off a figure that is saved by itself")
 
 
 def check(arguments: argparse.Namespace) -> None:
     """Before any fit, so that a slip does not cost one."""
-    if arguments.out:
-        from irtdesk.export.formats import writer_for
+    if not arguments.out:
+        given = [name for name in ("sections", "people", "figure_size", "no_title") if getattr(arguments, name)]
+        if given:
+            raise InputError(f"--{given[0].replace('_', '-')} is about what is saved. Add --out PATH.")
+        return
+    from irtdesk.export.formats import writer_for
 
-        for path in map(Path, arguments.out):
-            writer_for(path)
-            check_target(path, _inputs(arguments))
+    _sections(arguments), _layout(arguments)
+    files = set()
+    for part, path in _targets(arguments):
+        writer_for(path, part)
+        if (file := check_target(path, inputs(arguments))) in files:
+            raise InputError(f"--out names {path.name} twice, so one file would replace the other.")
+        files.add(file)
 
 
 def document_of(
     arguments: argparse.Namespace, reading: Reading, reporting: Reporting, fit: Fit, reduced: Sequence[Fit] = ()
 ) -> tuple[Document, Results]:
     """What the window would hold after the same steps: the fit, and any that dropped items from it."""
-    spec = replace(
-        Spec.suggested(Dataset.of(reading)),
-        model=fit.model.name,
-        priors=fit.priors,
-        bayes=fit.draws.options if fit.draws else None,
-        seed=arguments.seed,
-        edits=tuple(map(Edit.parse, arguments.edit)),
-        anchors=fit.anchors,
-    )
+    spec = _spec_of(arguments, reading, fit)
     document, results = Document(reporting=reporting), Results()
     for one in (fit, *reduced):
         own = spec.dropping(set(fit.responses.names) - set(one.responses.names))
@@ -53,16 +81,78 @@ def document_of(
     return document.showing(spec), results
 
 
-def write(arguments: argparse.Namespace, document: Document, results: Results) -> None:
+def factor_document(arguments: argparse.Namespace, reading: Reading, fit: FactorFit) -> tuple[Document, Results]:
+    spec, results = _spec_of(arguments, reading, fit.one_factor), Results()
+    with terminal_progress() as progress:
+        keep_factor_fit(Context(spec, results, progress), fit.structure, fit)
+    return Document().keeping(spec).showing(spec).structuring(fit.structure), results
+
+
+def write(arguments: argparse.Namespace, document: Document, results: Results, table: str = "") -> None:
+    """`table` names the part that a plain .csv holds, if that is not the item table."""
     from irtdesk.export.formats import export
+    from irtdesk.export.report import usual_sections
     from irtdesk.export.work import Choices, Work
 
-    for path in map(Path, arguments.out):
+    sections = _sections(arguments) or usual_sections(Work(document, results))
+    choices = Choices(
+        (*sections, *["people"] * arguments.people),
+        arguments.scores or "eap",
+        getattr(arguments, "reference", None),
+        _anchoring(arguments, document.current),
+        _layout(arguments),
+    )
+    for part, path in _targets(arguments):
+        part = part or table * (path.suffix.lower() == ".csv")
         with terminal_progress() as progress:
-            export(Work(document, results, Choices(), progress), path, _inputs(arguments))
+            export(Work(document, results, choices, progress), path, inputs(arguments), part)
         print(plain(f"Saved {path}"), file=sys.stderr)
 
 
-def _inputs(arguments: argparse.Namespace) -> Inputs:
+def _spec_of(arguments: argparse.Namespace, reading: Reading, fit: Fit) -> Spec:
+    return replace(
+        Spec.suggested(Dataset.of(reading)),
+        model=fit.model.name,
+        priors=fit.priors,
+        bayes=fit.draws.options if fit.draws else None,
+        seed=arguments.seed,
+        edits=tuple(map(Edit.parse, arguments.edit)),
+        anchors=fit.anchors,
+    )
+
+
+def _targets(arguments: argparse.Namespace) -> Iterator[tuple[str, Path]]:
+    from irtdesk.export.formats import PARTS
+
+    for word in arguments.out:
+        named = re.fullmatch(r"([a-z][a-z0-9-]*)=(.+)", word)
+        if named and named[1] not in PARTS:
+            raise InputError(f"There is no part called {named[1]}. The parts are {listing(list(PARTS), len(PARTS))}.")
+        yield (named[1], Path(named[2]).expanduser()) if named else ("", Path(word).expanduser())
+
+
+def _sections(arguments: argparse.Namespace) -> tuple[str, ...]:
+    from irtdesk.export.report import SECTIONS
+
+    names = list(SECTIONS)
+    return tuple(names[place] for place in positions(split_list(arguments.sections or ""), names, "section"))
+
+
+def _layout(arguments: argparse.Namespace) -> "Layout":
+    from irtdesk.export.work import Layout
+
+    sides = re.fullmatch(r"(\d+(?:\.\d+)?) *[x×] *(\d+(?:\.\d+)?)", (arguments.figure_size or "").lower())
+    if arguments.figure_size and not sides:
+        raise InputError(f"--figure-size takes a width and a height in mm, such as 85x70, not {arguments.figure_size}.")
+    return Layout((float(sides[1]), float(sides[2])) if sides else None, arguments.dpi, not arguments.no_title)
+
+
+def _anchoring(arguments: argparse.Namespace, spec: Spec | None) -> str | tuple[str, ...]:
+    if spec and getattr(arguments, "dif_anchors", None):
+        return tuple(groups.chosen_anchors(arguments, spec.responses) or ()) or "all"
+    return "purified"
+
+
+def inputs(arguments: argparse.Namespace) -> Inputs:
     calibrations = (getattr(arguments, name, None) for name in ("anchors", "link"))
     return inputs_of(Path(arguments.file) if arguments.file else None, arguments.key, *calibrations)

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import bayes, setup_stan
+from irtdesk.cli import bayes, out, setup_stan
 from irtdesk.cli.data_options import add_data_options, read_responses
 from irtdesk.cli.output import findings_json, plain, print_findings, print_json, print_table, terminal_progress
 from irtdesk.content.simulated import save_simulated
+from irtdesk.project.document import Document
+from irtdesk.project.results import Results
 from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.findings import counted
@@ -53,9 +55,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             FLAGS[name], dest=f"design_{name}", type=kind, metavar=metavar, help=f"{setting.meaning} Default: {default}"
         )
     bayes.add_arguments(parser)
+    out.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    out.check(arguments)
     if arguments.replications is not None:
         REPLICATIONS.check(arguments.replications)
     planning = arguments.plan or arguments.within is not None or arguments.kind is not None
@@ -71,13 +75,15 @@ def run(arguments: argparse.Namespace) -> int:
         spec = replace(spec, source=spec.source.resized(*size, rng=spec.stream(0)))  # type: ignore[misc]
     study = Planning(spec, within, arguments.kind) if planning else Recovery(spec)
     if arguments.save_data:
-        save_simulated(spec.data(), arguments.save_data, spare=arguments.file)
+        save_simulated(spec.data(), arguments.save_data, out.inputs(arguments))
     status = 0
     try:
         with terminal_progress() as progress:
             found = study.run(progress)
     except KeyboardInterrupt:
         found, status = study.so_far(), _INTERRUPTED
+    if arguments.out:
+        out.write(arguments, Document(studies=(found,)), Results(), table="recovery")
     if isinstance(found, Plan):
         _report_plan(found, arguments.json)
     elif arguments.json:

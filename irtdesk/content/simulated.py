@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from irtdesk.content.table import inert
+from irtdesk.project.files import Inputs, replacing
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
+from irtdesk_engine.progress import SILENT, Progress
 
 
 def simulated_sheet(responses: Responses) -> pd.DataFrame:
@@ -31,13 +33,9 @@ def simulated_sheet(responses: Responses) -> pd.DataFrame:
     return rows
 
 
-def save_simulated(responses: Responses, path: Path, spare: Path | str | None = None) -> None:
-    """`spare` is the file of real answers, which must never be replaced by simulated ones."""
+def save_simulated(responses: Responses, path: Path, spare: Inputs | None = None, progress: Progress = SILENT) -> None:
+    """`spare` has the file of real answers, which must never be replaced by simulated ones."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"Simulated data are saved as CSV, so the name must end in .csv, and {path.name} does not.")
-    try:
-        if spare and path.exists() and Path(spare).exists() and path.samefile(spare):
-            raise InputError(f"{path.name} holds the real answers. Choose another name for the simulated ones.")
-        simulated_sheet(responses).to_csv(path, index=False, encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path.name} could not be saved in {path.parent}: {error.strerror or error}.") from error
+    with replacing(path, spare or {}, progress) as file:
+        simulated_sheet(responses).to_csv(file, index=False, encoding="utf-8-sig")

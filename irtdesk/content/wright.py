@@ -12,7 +12,8 @@ from irtdesk_engine.bayes.bands import threshold_intervals
 from irtdesk_engine.findings import listing
 
 
-def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
+def wright_map(context: Context, by_difficulty: bool = True, individuals: bool = True) -> Plot:
+    """Without `individuals`, even a few people are shown only as counts."""
     fit, probability = context.fit, context.reporting.probability
     theta = fit.theta("eap", context.progress)[0]
     theta = theta[np.isfinite(theta)]
@@ -66,7 +67,7 @@ def wright_map(context: Context, by_difficulty: bool = True) -> Plot:
     beside = Plot("", Axis("People", (0, float(counts.max()) * 1.05)), y, people)
     if abilities:
         note += " Bars are 95% credible intervals."
-        if theta.size <= MOST_NAMED:
+        if individuals and theta.size <= MOST_NAMED:
             points = ranked_people(abilities, fit.responses.ids, written=True)[0]
             beside = Plot("", Axis("People, lowest first", names=[""] * theta.size), y, [*points, Rule(y=mean)])
     return Plot(

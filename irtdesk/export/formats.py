@@ -1,38 +1,116 @@
-"""The kinds of file that an analysis can be saved as. The window and `--out` both choose here, by a name's ending."""
+"""The kinds of file that an analysis can be saved as. The window and `--out` both choose here, by a name's ending.
 
-from collections.abc import Callable
+A writer imports its library when it is used, so that a table is saved without Qt.
+"""
+
+from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from irtdesk.content.figure import Figure
+from irtdesk.content.table import Table
 from irtdesk.export.cells import write_csv
-from irtdesk.export.item_file import item_file
-from irtdesk.export.work import Work
+from irtdesk.export.parts import FIGURES, ITEM_PLOTS, TABLES, item_plots
+from irtdesk.export.report import report_of
+from irtdesk.export.sheets import workbook_tables
+from irtdesk.export.work import Layout, Work
 from irtdesk.project.files import Inputs, replacing
+from irtdesk_engine.arrays import Ints
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
+from irtdesk_engine.progress import Progress
 
 Writer = Callable[[BinaryIO, Work], None]
+TABLE_KINDS = (".csv", ".xlsx")
+FIGURE_KINDS = (".png", ".svg", ".pdf")
+PLOT_KINDS = {".pdf": ".pdf", ".svg.zip": ".svg", ".zip": ".png"}
+"""For all the items' plots: a name's ending, and the kind of picture inside."""
 
 
-def _item_csv(file: BinaryIO, work: Work) -> None:
-    write_csv(file, item_file(work.context), progress=work.progress)
+def write_table(file: BinaryIO, kind: str, table: Table, rows: Ints | None, progress: Progress) -> None:
+    if kind == ".csv":
+        write_csv(file, table, rows, progress)
+    else:
+        from irtdesk.export.workbook import write_workbook
+
+        write_workbook(file, [table], rows, progress)
 
 
+def write_figure(file: BinaryIO, kind: str, figure: Figure, layout: Layout, selected: str, progress: Progress) -> None:
+    from irtdesk.export.pictures import picture
+
+    file.write(picture(figure, kind, layout, selected, progress))
+
+
+def _table(name: str, kind: str, file: BinaryIO, work: Work) -> None:
+    write_table(file, kind, TABLES[name](work), None, work.progress)
+
+
+def _figure(name: str, kind: str, file: BinaryIO, work: Work) -> None:
+    write_figure(file, kind, FIGURES[name](work), work.choices.layout, "", work.progress)
+
+
+def _item_plots(kind: str, file: BinaryIO, work: Work) -> None:
+    from irtdesk.export.pictures import write_plots
+
+    write_plots(file, item_plots(work), kind, work.choices.layout, work.progress)
+
+
+def _workbook(file: BinaryIO, work: Work) -> None:
+    from irtdesk.export.workbook import write_workbook
+
+    write_workbook(file, workbook_tables(work), progress=work.progress)
+
+
+def _web_page(file: BinaryIO, work: Work) -> None:
+    from irtdesk.export.web_page import write_web_page
+
+    write_web_page(file, report_of(work), work.progress)
+
+
+def _pdf(file: BinaryIO, work: Work) -> None:
+    from irtdesk.export.pdf import write_pdf
+
+    write_pdf(file, report_of(work), work.progress)
+
+
+def _word(file: BinaryIO, work: Work) -> None:
+    from irtdesk.export.word import write_word
+
+    write_word(file, report_of(work), work.progress)
+
+
+REPORTS: dict[str, Writer] = {".html": _web_page, ".pdf": _pdf, ".docx": _word}
 FORMATS: dict[str, Writer] = {
-    ".csv": _item_csv,
+    ".xlsx": _workbook,
+    ".csv": partial(_table, "items", ".csv"),
+    **REPORTS,
+}
+PARTS: dict[str, dict[str, Writer]] = {
+    **{name: {kind: partial(_table, name, kind) for kind in TABLE_KINDS} for name in TABLES},
+    **{name: {kind: partial(_figure, name, kind) for kind in FIGURE_KINDS} for name in FIGURES},
+    ITEM_PLOTS: {ending: partial(_item_plots, kind) for ending, kind in PLOT_KINDS.items()},
 }
 
 
-def writer_for(path: Path) -> Writer:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(
-            f"{path.name} is not a kind of file that can be saved. The kinds are {listing(list(FORMATS), 9)}."
-        )
-    return FORMATS[path.suffix.lower()]
+def kind_of(path: Path, kinds: Collection[str]) -> str:
+    for kind in kinds:
+        if path.name.lower().endswith(kind):
+            return kind
+    raise InputError(
+        f"{path.name} was not saved: its name must end in {' or '.join(listing(list(kinds), 9).rsplit(' and ', 1))}."
+    )
 
 
-def export(work: Work, path: Path, spare: Inputs) -> None:
+def writer_for(path: Path, part: str = "") -> Writer:
+    """`part` names one table or figure. Without it, the ending alone says what is written."""
+    writers = PARTS[part] if part else FORMATS
+    return writers[kind_of(path, writers)]
+
+
+def export(work: Work, path: Path, spare: Inputs, part: str = "") -> None:
     """`spare` is for files that the document does not know of: its own are always spared."""
-    write = writer_for(path)
+    write = writer_for(path, part)
     with replacing(path, {**spare, **work.document.inputs}, work.progress) as file:
         write(file, work)

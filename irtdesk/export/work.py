@@ -7,8 +7,12 @@ from irtdesk.content.fairness import Anchoring
 from irtdesk.project.document import Document
 from irtdesk.project.results import Context, Results
 from irtdesk.project.spec import Spec
+from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.simulation.planning import Plan
+from irtdesk_engine.simulation.study import Study
+from irtdesk_engine.simulation.truth import Truth
 
 SIZES_MM = (30, 2000)
 RESOLUTIONS = (72, 1200)
@@ -47,6 +51,16 @@ class Choices:
         """Whether a report may name people and show their scores."""
         return "people" in (self.sections or ())
 
+    def words(self) -> list[str]:
+        """The command-line words that repeat the choices of the pages."""
+        anchors = self.anchoring if isinstance(self.anchoring, str) else join_list(self.anchoring)
+        options = {
+            "scores": self.scores * (self.scores != "eap"),
+            "reference": self.reference,
+            "dif-anchors": anchors * (self.anchoring != "purified"),
+        }
+        return [f"--{name}={value}" for name, value in options.items() if value]
+
 
 @dataclass(frozen=True)
 class Work:
@@ -74,3 +88,19 @@ class Work:
         candidates = (self.spec, *(analysis.spec for analysis in reversed(self.document.analyses)))
         full = self.spec.dropping(())
         return next((one for one in candidates if one.dropped and one.dropping(()) == full), None)
+
+    @property
+    def reduced_context(self) -> Context:
+        if (reduced := self.reduced) is None:
+            raise NotApplicable("No items are dropped, so there is no shorter test to compare with.")
+        return self.context_of(reduced)
+
+    @property
+    def studies(self) -> list[Study | Plan]:
+        """Those of designs, and those whose truth is a fit of the current data."""
+        spec = self.document.current
+        return [
+            study
+            for study in self.document.studies
+            if not (spec and isinstance(truth := study.spec.source, Truth)) or truth.title == spec.data.name
+        ]

@@ -17,6 +17,7 @@ from irtdesk.plots.theme import LIGHT, Theme
 from irtdesk_engine.progress import SILENT, Progress
 
 MOST_PIXELS = 40e6
+PLOT_SIZE = QSize(800, 520)
 
 
 def start_qt() -> QCoreApplication:
@@ -28,7 +29,7 @@ def natural_size(figure: Figure) -> QSize:
     """A size at which the whole figure reads well."""
     count = len(panels_of(figure))
     if count <= 1:
-        return QSize(800, 520)
+        return PLOT_SIZE
     columns = (isinstance(figure, Grid) and figure.columns) or math.ceil(math.sqrt(count))
     width = max(260, 960 // columns)
     return QSize(columns * width, math.ceil(count / columns) * min(width * 3 // 4, 340))

@@ -23,10 +23,14 @@ def whole_fit(context: Context) -> Fit:
     return context.fit_of(whole_test(context.spec))
 
 
+def known_factor_fits(whole: Fit) -> OrderedDict[Structure, FactorFit]:
+    return whole.once("factor fits", OrderedDict)
+
+
 def factor_fit(context: Context, structure: Structure) -> FactorFit:
     """The last few are kept with the fit of the whole test, so that undo and a look at one dimension cost nothing."""
     fit = whole_fit(context)
-    known: OrderedDict[Structure, FactorFit] = fit.once("factor fits", OrderedDict)
+    known = known_factor_fits(fit)
     result = known.get(structure) or fit_factors(
         fit.responses,
         dict(structure.factors),
@@ -35,10 +39,15 @@ def factor_fit(context: Context, structure: Structure) -> FactorFit:
         priors=fit.priors,
         progress=context.progress,
     )
+    keep_factor_fit(context, structure, result)
+    return result
+
+
+def keep_factor_fit(context: Context, structure: Structure, result: FactorFit) -> None:
+    known: OrderedDict[Structure, FactorFit] = whole_fit(context).once("factor fits", OrderedDict)
     known[structure] = result
     if len(known) > _REMEMBERED:
         known.popitem(last=False)
-    return result
 
 
 def factor_command(spec: Spec, structure: Structure) -> str:

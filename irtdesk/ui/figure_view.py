@@ -1,18 +1,23 @@
 """A figure in a page, with its Copy, Save and zoom controls."""
 
-import re
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication, QImage, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.figure import Figure, Grid
+from irtdesk.export.formats import FIGURE_KINDS, kind_of, write_figure
+from irtdesk.export.work import Layout
 from irtdesk.plots.canvas import Canvas
-from irtdesk.plots.draw import to_image
+from irtdesk.plots.draw import natural_size, to_image
+from irtdesk.ui.picture_dialog import PICTURES, PictureDialog
+from irtdesk.ui.saving import ask_where, save_file
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import Line, boxed, button, column, row
-from irtdesk_engine.errors import InputError
+from irtdesk_engine.progress import Progress
 
 _ZOOMING = "Drag a box, or hold Ctrl and scroll, to zoom."
 
@@ -31,7 +36,9 @@ class FigureView(QWidget):
         self.setLayout(column(self._heading, self.canvas, spacing=0))
         self.reset_button = button("Reset zoom", self.canvas.reset_zoom, _ZOOMING)
         self.copy_button = button("Copy", self.copy, f"Copy this figure as a picture. {_ZOOMING}", "quiet")
-        save = button("Save…", self._ask_and_save, "Save this figure as a PNG picture.", "quiet")
+        save = button(
+            "Save…", self._ask_and_save, "Save this figure as PNG, SVG or PDF, at a size that you choose.", "quiet"
+        )
         self._tools = boxed(row(self.reset_button, self.copy_button, save, spacing=2))
         self._tools.setParent(self)
         self.canvas.zoomed.connect(self._zoomed)
@@ -58,14 +65,13 @@ class FigureView(QWidget):
             self._copied,
         )
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, layout: Layout | None = None) -> None:
         figure, selected = self.figure, self._session.selected
-        self._session.jobs.submit(
-            path,
-            "Saving the figure",
-            lambda progress: _write_png(to_image(figure, selected=selected, progress=progress), path),
-            lambda _: self._session.said.emit(f"Saved {path.name}"),
-        )
+
+        def write(file: BinaryIO, progress: Progress) -> None:
+            write_figure(file, kind_of(path, FIGURE_KINDS), figure, layout or Layout(), selected, progress)
+
+        save_file(self._session, path, write)
 
     def sizeHint(self) -> QSize:
         return QSize(480, 320)
@@ -93,15 +99,8 @@ class FigureView(QWidget):
         self._session.said.emit("Copied the figure")
 
     def _ask_and_save(self) -> None:
-        name = re.sub(r"\W+", " ", self.figure.title).strip()[:60] or "figure"
-        dialog = QFileDialog(self, "Save the figure", f"{name}.png", "PNG picture (*.png)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        if dialog.exec():
-            self.save(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        def chosen(kind: str, layout: Layout) -> None:
+            what = self.figure.title or "figure"
+            ask_where(self, self._session, what, {kind: PICTURES[kind]}, partial(self.save, layout=layout))
 
-
-def _write_png(image: QImage, path: Path) -> None:
-    if not image.save(str(path), "PNG"):  # type: ignore[call-overload, unused-ignore]
-        raise InputError(f"{path.name} could not be saved in {path.parent}. Is the folder full or read-only?")
+        PictureDialog(self, "Save the figure", natural_size(self.figure), chosen).open()

@@ -58,6 +58,8 @@ def _file(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAc
         action(examples, example.title, partial(window.open_example, name))
     action(menu, "Score with a saved cali&bration…", partial(ask_and_score, window, workspace.session, True))
     menu.addSeparator()
+    menu.addMenu(workspace.export_menu)
+    menu.addSeparator()
     reload = action(menu, "Re&load the data file", partial(opening.reload, workspace.session), "Ctrl+R")
     close = action(menu, "&Close", lambda: workspace.session.edit("close", Document()), "Ctrl+W")
     action(menu, "&Quit", window.close, "Ctrl+Q")

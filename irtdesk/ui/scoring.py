@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.opening import OPEN
+from irtdesk.ui.saving import TABLE_FILES, ask_where, save_file
 from irtdesk.ui.session import Session
-from irtdesk_engine import InputError, Progress
+from irtdesk_engine import Progress
 from irtdesk_engine.anchors.reading import examine_for
 from irtdesk_engine.anchors.table import as_anchors
 from irtdesk_engine.data.files.source import Source
@@ -25,30 +27,19 @@ def ask_for(parent: QWidget, title: str, kinds: str = "") -> Path | None:
 
 def ask_and_save(parent: QWidget, session: Session, what: str, make: Callable[[Context], str]) -> None:
     """As a CSV file, named after the data."""
-    if (spec := session.spec) is None:
-        return
-    suggested = (spec.data.path or Path()).parent / f"{Path(spec.data.name).stem} {what}.csv"
-    dialog = QFileDialog(parent, f"Save the {what}", str(suggested), "CSV file (*.csv)")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("csv")
-    if dialog.exec():
-        save_text(session, spec, Path(dialog.selectedFiles()[0]), make)
-    dialog.deleteLater()
+    if spec := session.spec:
+        ask_where(
+            parent, session, what, {".csv": TABLE_FILES[".csv"]}, lambda path: save_text(session, spec, path, make)
+        )
 
 
 def save_text(session: Session, spec: Spec, path: Path, make: Callable[[Context], str]) -> None:
     results, reporting = session.results, session.document.reporting
 
-    def work(progress: Progress) -> None:
-        if spec.data.path and path.resolve() == spec.data.path.resolve():
-            raise InputError(f"{path.name} holds the responses. Choose another name.")
-        text = make(Context(spec, results, progress, reporting))
-        try:
-            path.write_text(text, encoding="utf-8-sig")
-        except OSError as error:
-            raise InputError(f"{path.name} could not be saved: {str(error.strerror).lower()}.") from error
+    def write(file: BinaryIO, progress: Progress) -> None:
+        file.write(make(Context(spec, results, progress, reporting)).encode("utf-8-sig"))
 
-    session.jobs.submit(path, f"Saving {path.name}", work, lambda _: session.said.emit(f"Saved {path.name}"))
+    save_file(session, path, write)
 
 
 def ask_and_score(parent: QWidget, session: Session, saved: bool) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -10,6 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 import irtdesk_engine as irt
 from irtdesk.project.document import Document
+from irtdesk.project.files import Inputs
 from irtdesk.project.results import NotSampled, Results
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.jobs import Job, Jobs, explain
@@ -68,11 +70,18 @@ class Session(QObject):
         """Of the current analysis, once it is there. Read its lazy results only in jobs."""
         self.fit_error: Exception | None = None
         self.selected = ""
+        self.also_read: dict[Path, str] = {}
+        """Files that a page has read for itself, and what each holds."""
         self.jobs.unhandled.connect(self._report)
 
     @property
     def spec(self) -> Spec | None:
         return self.document.current
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files that nothing may be saved over."""
+        return {**self.also_read, **self.document.inputs}
 
     @property
     def warming(self) -> bool:

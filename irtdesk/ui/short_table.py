@@ -2,20 +2,25 @@
 
 from collections.abc import Collection
 
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from irtdesk.content.table import Table
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
+from irtdesk.ui.widgets import column
 
 
 class ShortTable(TableView):
-    """It has no filter. Ctrl+C copies the selection."""
+    """It has no filter, and its buttons stand beside it so as to take no height."""
 
     def __init__(self, session: Session, most_rows: int = 6) -> None:
         super().__init__(session)
         self._most_rows = most_rows
         self.tools.hide()
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.setDirection(QBoxLayout.Direction.LeftToRight)
+        layout.addLayout(column(self.copy_button, self.save_button, None, margin=2, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def set_table(self, table: Table, unticked: Collection[str] | None = None, least_rows: int = 1) -> None:

@@ -1,6 +1,8 @@
-"""A table in a page: it sorts, filters by name, and copies as cells."""
+"""A table in a page: it sorts, filters by name, copies as cells, and saves."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QObject, QSize, Qt
@@ -8,11 +10,15 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from irtdesk.content.table import Table
+from irtdesk.export.formats import TABLE_KINDS, kind_of, write_table
+from irtdesk.project.results import Context
+from irtdesk.ui.saving import TABLE_FILES, ask_where, save_file
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_model import TableModel
 from irtdesk.ui.widgets import Line, boxed, button, column, row, tip
 from irtdesk_engine.arrays import Ints
 from irtdesk_engine.findings import counted
+from irtdesk_engine.progress import Progress
 
 _SORTED_AT_ONCE = 5000
 _MEASURED_CELLS = 1200
@@ -38,6 +44,9 @@ class TableView(QWidget):
         self.filter.textChanged.connect(self._arrange)
         self._count = Line(role="muted")
         self.copy_button = button("Copy", self.copy, "Copy the rows shown, to paste into a spreadsheet.", "quiet")
+        self.save_button = button("Save…", self._ask_and_save, "Save the rows shown, as CSV or for Excel.", "quiet")
+        self.saved_as: Callable[[Context], Table] | None = None
+        """A fuller table with the same rows, which a file gets in this one's place."""
 
         self.view = QTableView(showGrid=False, wordWrap=False)
         self.view.setAlternatingRowColors(True)
@@ -60,7 +69,9 @@ class TableView(QWidget):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         header.sectionClicked.connect(self.sort)
-        self.tools = boxed(row(self.filter, self._count, None, self.copy_button, margin=6))
+        self.tools = boxed(
+            row(self.filter, self._count, None, row(self.copy_button, self.save_button, spacing=2), margin=6)
+        )
         layout = column(self.tools, self.view, spacing=0)
         layout.setContentsMargins(6, 0, 0, 0)
         self.setLayout(layout)
@@ -102,6 +113,22 @@ class TableView(QWidget):
             lambda progress: table.as_cells(rows, columns.tolist(), header, progress),
             copied,
         )
+
+    def save(self, path: Path) -> None:
+        session, shown, rows, fuller = self._session, self.model.table, self.model.rows, self.saved_as
+        spec, reporting = session.spec, session.document.reporting
+
+        def write(file: BinaryIO, progress: Progress) -> None:
+            table, picked = shown, rows
+            if fuller and spec:
+                table = fuller(Context(spec, session.results, progress, reporting))
+                picked = rows if len(table) == len(shown) else np.arange(len(table))
+            write_table(file, kind_of(path, TABLE_KINDS), table, picked, progress)
+
+        save_file(session, path, write)
+
+    def _ask_and_save(self) -> None:
+        ask_where(self, self._session, self.table.title, TABLE_FILES, self.save)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QToolBar
+from PySide6.QtWidgets import QSizePolicy, QToolBar
 
 import irtdesk_engine as irt
 from irtdesk.project.results import NotSampled
@@ -10,7 +10,7 @@ from irtdesk.project.spec import BAYES_PRIORS, PRIORS, Dataset
 from irtdesk.ui.bayes_options import BayesOptionsDialog
 from irtdesk.ui.reporting import ReportingButton
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import Line, button, choice, fill, label, tip
+from irtdesk.ui.widgets import Line, boxed, button, choice, fill, label, row, tip
 
 _METHOD_TIPS = {
     "mml": "Marginal maximum likelihood: instant, and right for a few hundred people or more.",
@@ -39,7 +39,12 @@ class Toolbar(QToolBar):
         self.reporting = ReportingButton(session)
         self.addWidget(label("Show as"))
         self.addWidget(self.reporting)
-        self.addWidget(self._about)
+        self._about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.export = button("Export", lambda: None, "Save a report, a workbook, tables or plots.")
+        end = boxed(row(self._about, self.export))
+        end.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.export.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.addWidget(end)
         self.model.currentIndexChanged.connect(lambda: session.set_model(self.model.currentData()))
         self.method.currentIndexChanged.connect(lambda: session.set_method(self.method.currentData()))
         self.priors.currentIndexChanged.connect(lambda: session.set_priors(self.priors.currentData()))

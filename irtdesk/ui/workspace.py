@@ -11,6 +11,7 @@ from irtdesk.project.results import NotSampled
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.banner import Banner
 from irtdesk.ui.dimension_bar import DimensionBar
+from irtdesk.ui.export_menu import ExportMenu
 from irtdesk.ui.importing.check import ImportCheck
 from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.menus import fill_menus
@@ -39,6 +40,8 @@ class Workspace(QSplitter):
         self.sidebar = Sidebar(session, [(page.title, page.question) for page in PAGES])
         self.banner, self.status = Banner(session), Status(session)
         self.toolbar = Toolbar(session, window.ask_for_file)
+        self.export_menu = ExportMenu(session, self)
+        self.toolbar.export.setMenu(self.export_menu)
         self._stack = QStackedWidget()
         self._pages: dict[int, Page[Any, Any]] = {}
         self._data: Dataset | None = None

@@ -90,6 +90,19 @@ def sample(
     return {name: found[name] for name in problem.kept if name in found}, transitions
 
 
+def stan_version(executable: Path, progress: Progress) -> str:
+    """Of the Stan that a program was compiled with, which need not be the one that is installed now."""
+    lines: list[str] = []
+    run_all(
+        [[str(executable), "info"]],
+        executable.parent,
+        toolchain.environment(),
+        progress,
+        lambda _, line: lines.append(line),
+    )
+    return ".".join(re.findall(r"stan_version_\w+ = (\d+)", " ".join(lines)))
+
+
 def approximate(
     executable: Path, data: Values, start: Values, draws: int, seed: int, progress: Progress
 ) -> tuple[Arrays, Floats] | None:

@@ -27,6 +27,8 @@ class Draws:
     max_depth: int
     account: str
     """How the sampler was run, in a sentence or two."""
+    stan: str = ""
+    """The version of Stan that drew them."""
 
     @property
     def size(self) -> int:

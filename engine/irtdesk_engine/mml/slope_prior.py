@@ -10,7 +10,8 @@ import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 
-_UNIT_PRECISION = 0.5**-2
+UNIT_SD = 0.5
+_UNIT_PRECISION = UNIT_SD**-2
 _FLOOR = 0.25
 
 

@@ -61,7 +61,7 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         self.reference, self.anchoring = choice("Reference group"), choice("Anchors", _ANCHORINGS)
         self.reference.setToolTip(tip("The group with which the others are compared."))
         self._offered: tuple[Dataset, dict[str, tuple[str, ...]]] | None = None
-        self._anchors: Anchoring = "purified"
+        self.anchors: Anchoring = "purified"
         bar = row()
         for role, box in self.columns.items():
             box.setToolTip(tip(_ROLES[role]))
@@ -82,7 +82,7 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
 
     def options(self) -> Options:
         fairness = self.switch.index > 0
-        return fairness, self.reference.currentData(), self._anchors if fairness else ""
+        return fairness, self.reference.currentData(), self.anchors if fairness else ""
 
     @staticmethod
     def compute(context: Context, options: Options) -> DifferenceContent | FairnessContent:
@@ -122,7 +122,7 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
             self.refresh()
 
     def choose_anchors(self, anchors: Anchoring, refresh: bool = True) -> None:
-        self._anchors = anchors
+        self.anchors = anchors
         self.anchoring.setCurrentIndex(self.anchoring.findData(anchors if isinstance(anchors, str) else "chosen"))
         if refresh:
             self.refresh()
@@ -165,9 +165,9 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
             return
         found = self.content.anchors if isinstance(self.content, FairnessContent) else ()
         self.chooser = AnchorChooser(
-            self, self.session.spec.kept, self._anchors if isinstance(self._anchors, tuple) else found
+            self, self.session.spec.kept, self.anchors if isinstance(self.anchors, tuple) else found
         )
-        self.chooser.finished.connect(lambda ok: self.choose_anchors(self.chooser.ticked if ok else self._anchors))
+        self.chooser.finished.connect(lambda ok: self.choose_anchors(self.chooser.ticked if ok else self.anchors))
         self.chooser.open()
 
 

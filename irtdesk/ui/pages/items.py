@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from irtdesk.content.figure import Figure, Grid
 from irtdesk.content.items import BINS, ItemsContent, items_content
+from irtdesk.export.item_file import item_file
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.notice import Notice
@@ -24,6 +25,7 @@ class ItemsPage(Page[int, ItemsContent]):
 
     def build(self) -> QWidget:
         self.table, self.plot, self.absent = TableView(self.session), FigureView(self.session), Notice(self.session)
+        self.table.saved_as = item_file
         self.switch = Switch("View", ["One item", "Grid", "Overlay"])
         self.bins = QSpinBox(minimum=3, maximum=50, value=BINS)
         self.bins.setKeyboardTracking(False)

@@ -100,6 +100,7 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
     def link_to_file(self, path: Path) -> None:
         def loaded(anchors: Anchors) -> None:
             self._saved.append(anchors)
+            self.session.also_read[path] = "a calibration that is in use"
             self._list({}, anchors.name)
             self.refresh()
 

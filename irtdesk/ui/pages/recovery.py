@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
 
 import irtdesk_engine as irt
 from irtdesk.content.planning import plan_content
@@ -17,6 +17,7 @@ from irtdesk.project.spec import Dataset, Spec
 from irtdesk.project.studies import Request
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.page import Page
+from irtdesk.ui.saving import TABLE_FILES, ask_where, in_job
 from irtdesk.ui.study_form import StudyForm
 from irtdesk.ui.study_view import ONE, SUMMARY, Content, StudyView
 from irtdesk.ui.studying import Studying
@@ -116,12 +117,11 @@ class RecoveryPage(Page[None, Content]):
 
     def save_data(self, path: Path) -> None:
         if request := self._request():
-            results, real = self.session.results, self.session.spec.data.path if self.session.spec else None
-            self.session.jobs.submit(
+            results, spare = self.session.results, self.session.inputs
+            in_job(
+                self.session,
                 path,
-                "Saving the simulated data",
-                lambda progress: save_simulated(request.study(results, progress).data(), path, real),
-                lambda _: self.session.said.emit(f"Saved {path.name}"),
+                lambda progress: save_simulated(request.study(results, progress).data(), path, spare, progress),
             )
 
     def _request(self) -> Request | None:
@@ -223,12 +223,7 @@ class RecoveryPage(Page[None, Content]):
         session.jobs.submit((self, "open"), "Simulating the data", work, opened)
 
     def _ask_and_save(self) -> None:
-        dialog = QFileDialog(self, "Save the simulated data", "simulated.csv", "CSV file (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        if dialog.exec():
-            self.save_data(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        ask_where(self, self.session, "simulated", {".csv": TABLE_FILES[".csv"]}, self.save_data)
 
 
 def _title(found: Study | Plan) -> str:

@@ -1,0 +1,130 @@
+"""The sections of a report that only some analyses have. Each raises an `InputError` that says why it has nothing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.content.dimensions import dimensions_content
+from irtdesk.content.dropout import dropout_content
+from irtdesk.content.factors import factor_content
+from irtdesk.content.fairness import fairness_content
+from irtdesk.content.figure import Grid
+from irtdesk.content.groups import difference_content
+from irtdesk.content.planning import plan_content
+from irtdesk.content.recovery import study_content
+from irtdesk.content.sampler import predictive_content, sampler_content
+from irtdesk.export.blocks import Block, Text, figure_blocks, points, table_blocks, tiles
+from irtdesk.export.privacy import PERSONAL, portable
+from irtdesk.export.sections import IN_WORKBOOK, finding_points, item_panels
+from irtdesk.export.work import Work
+from irtdesk.project.dimensions import factor_command
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import counted
+from irtdesk_engine.simulation.planning import Plan
+
+_MOST_PARAMETERS = 300
+_MOST_TRACES = 3
+
+
+def drop_out(work: Work) -> Iterator[Block]:
+    reduced, people = work.reduced_context, work.choices.people
+    content = dropout_content(reduced)
+    yield Text(content.headline, "lead")
+    yield Text(content.scale_note)
+    yield from table_blocks(content.figures)
+    # The first plot of what moved, and the first two of the summary, have a point for each person.
+    summary = content.summary if people else Grid("Precision", content.summary.panels[2:], 2)
+    yield from figure_blocks(summary)
+    yield from figure_blocks(replace(content.moved, panels=content.moved.panels[not people :], columns=2))
+    if people:
+        yield from table_blocks(content.people, rest=IN_WORKBOOK)
+    yield Text("To repeat this comparison", "heading")
+    yield Text(portable(reduced.spec, people).comparison_command(*work.document.reporting.words()), "code")
+
+
+def groups(work: Work) -> Iterator[Block]:
+    if work.spec.group is None:
+        raise NotApplicable("No column of groups is chosen for this analysis.")
+    context, choices = work.context, work.choices
+    difference = difference_content(context, choices.reference)
+    yield tiles(difference.tiles)
+    yield from finding_points(work, difference.findings)
+    yield from table_blocks(difference.table)
+    yield from figure_blocks(difference.distributions, 280)
+    yield from figure_blocks(difference.effects, min(800, 150 + 18 * len(difference.groups)))
+    yield Text("Fairness of the items", "heading")
+    try:
+        fairness = fairness_content(context, choices.reference, choices.anchoring)
+    except InputError as error:
+        yield Text(str(error))
+        return
+    yield tiles(fairness.tiles)
+    yield from finding_points(work, fairness.findings)
+    yield from table_blocks(fairness.table, rest=IN_WORKBOOK)
+    if flagged := fairness.table.frame.query("flag != ''")["item"].tolist():
+        yield from figure_blocks(Grid("The flagged items", [fairness.curves[name] for name in flagged], 2))
+        yield from table_blocks(fairness.impact)
+        yield from figure_blocks(fairness.totals, 280)
+
+
+def dimensions(work: Work) -> Iterator[Block]:
+    explored, structure = dimensions_content(work.context, None).explored, work.document.structure
+    if isinstance(explored, str):
+        yield Text(explored)
+    else:
+        yield Text(explored.headline, "lead")
+        yield Text(explored.evidence)
+        yield from figure_blocks(explored.scree, 300)
+        if explored.n_factors > 1:
+            yield from table_blocks(explored.loadings)
+            yield from table_blocks(explored.correlations)
+    if structure is None or not structure.factors:
+        return
+    content = factor_content(work.context, structure)
+    yield Text("The model with several factors", "heading")
+    yield Text(f"{content.verdict} {content.note}")
+    yield tiles(content.tiles)
+    yield from finding_points(work, content.findings)
+    for table in (content.factors, content.correlations, content.loadings):
+        yield from table_blocks(table, rest=IN_WORKBOOK) if table else ()
+    yield from figure_blocks(content.loading_plot)
+    if work.choices.people:
+        yield from table_blocks(content.scores, rest=IN_WORKBOOK)
+    yield Text("To repeat this model", "heading")
+    yield Text(factor_command(portable(work.spec, work.choices.people), structure), "code")
+
+
+def sampler(work: Work) -> Iterator[Block]:
+    content, predictive = sampler_content(work.context), predictive_content(work.context)
+    yield Text(content.verdict, "lead")
+    yield Text(content.draws.account)
+    yield from finding_points(work, content.findings)
+    frame = content.table.frame
+    frame = frame if work.choices.people else frame[~frame["variable"].isin(PERSONAL)]
+    yield from table_blocks(replace(content.table, frame=frame), _MOST_PARAMETERS, IN_WORKBOOK)
+    worst = frame["rhat"].nlargest(_MOST_TRACES).index
+    plots = [plot for row in worst for plot in content.plots(row)]
+    yield from figure_blocks(Grid("The parameters on which the chains agree least", plots, 2))
+    yield Text("What the model predicts", "heading")
+    yield Text(predictive.verdict, "lead")
+    yield from figure_blocks(predictive.scores, 280)
+    yield from item_panels(work, predictive.items)
+
+
+def recovery(work: Work) -> Iterator[Block]:
+    if not work.studies:
+        raise NotApplicable("No recovery study or plan has been run for these data.")
+    for study in work.studies:
+        size = f"{counted(study.finished, 'replication')}, seed {study.spec.seed}"
+        yield Text(f"{'Plan: ' * isinstance(study, Plan)}{study.spec.describe()}", "heading")
+        yield Text(f"Simulated data: {size}.", "lead")
+        yield from points(study.findings)
+        if isinstance(study, Plan):
+            planned = plan_content(study)
+            yield from table_blocks(planned.table)
+            yield from figure_blocks(planned.figure)
+        elif study.finished > study.counts["failed"]:
+            content = study_content(study)
+            yield from table_blocks(content.kinds)
+            yield from figure_blocks(content.estimates)
+            yield from figure_blocks(content.coverage) if study.finished > 1 else ()

@@ -1,0 +1,147 @@
+"""The methods paragraph of a paper, from what the fit actually used."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Spec
+from irtdesk_engine.analysis.conventions import CONVENTIONS
+from irtdesk_engine.bayes.estimate import prior_names
+from irtdesk_engine.data.edits import describe_edits
+from irtdesk_engine.findings import counted, listing
+from irtdesk_engine.mml.parameters import FIRM_PRIOR, SMALL_SAMPLE
+from irtdesk_engine.mml.slope_prior import UNIT_SD
+from irtdesk_engine.models.guessing import GUESSING_PRIOR
+from irtdesk_engine.result import Fit
+
+MODELS = {
+    "rasch": "the Rasch model (Rasch, 1960)",
+    "2pl": "the two-parameter logistic model (Birnbaum, 1968)",
+    "3pl": "the three-parameter logistic model (Birnbaum, 1968)",
+    "pcm": "the partial credit model (Masters, 1982)",
+    "rsm": "the rating scale model (Andrich, 1978)",
+    "gpcm": "the generalised partial credit model (Muraki, 1992)",
+    "grm": "the graded response model (Samejima, 1969)",
+    "nrm": "the nominal response model (Bock, 1972)",
+    "hierarchical": "a hierarchical cumulative-logit model with unit slopes and partially pooled parameters",
+}
+_SCORES = {
+    "eap": "expected a posteriori (EAP)",
+    "map": "maximum a posteriori (MAP)",
+    "wle": "weighted likelihood (Warm, 1989)",
+    "ml": "maximum likelihood",
+}
+_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "numba": "Numba"}
+
+
+def methods_paragraph(context: Context, scores: str) -> str:
+    fit = context.fit
+    estimation = _sampling(context) if fit.draws else _marginal_ml(context)
+    sentences = [*_data(context.spec, fit), *_ability(fit), *estimation, *_reporting(context, scores)]
+    return " ".join([*sentences, f"The analysis was run in {software(fit)}."])
+
+
+def software(fit: Fit) -> str:
+    parts = [f"Python {platform.python_version()}", *(f"{title} {version(name)}" for name, title in _LIBRARIES.items())]
+    parts += [f"Stan {fit.draws.stan}"] if fit.draws and fit.draws.stan else []
+    return f"IRT Desk {version('irtdesk')} ({listing(parts)})"
+
+
+def priors_used(fit: Fit) -> list[str]:
+    if fit.draws:
+        priors = (fit.draws.options.prior(name, fit.priors) for name in prior_names(fit.fitted, fit.model))
+        return [
+            f"{prior} on the {prior.title if prior.title.startswith('SD') else prior.title.lower()}" for prior in priors
+        ]
+    family, used = fit.calibration.blocks[0].family, []
+    firm, (centre, sd) = fit.priors == "slopes", family.slope_prior
+    if family.n_slopes and (firm or (fit.priors == "default" and fit.fitted.n_answering < SMALL_SAMPLE)):
+        used.append(
+            f"normal({centre:g}, {sd * FIRM_PRIOR if firm else sd:g}) on each slope relative to the typical slope"
+        )
+        used.append(f"lognormal(0, {UNIT_SD:g}) on that typical slope")
+    if "c" in family.report(fit.calibration.blocks[0].x) and fit.priors != "none":
+        used.append("beta({:g}, {:g}) on guessing".format(*GUESSING_PRIOR))
+    return used
+
+
+def _data(spec: Spec, fit: Fit) -> Iterator[str]:
+    data = fit.fitted
+    people, items = counted(data.n_answering, "person", "people"), counted(data.n_items, "item")
+    yield f"The responses of {people} to {items} were analysed with {MODELS[fit.model.name]}."
+    if spec.dimension:
+        yield f"The items were those of one dimension, {spec.dimension.name}."
+    if spec.edits:
+        yield f"The responses were first changed as follows: {'; '.join(describe_edits(spec.edits))}."
+    if left_out := [name for name in spec.responses.names if name not in data.names]:
+        yield f"{listing(left_out, 12)} {'was' if len(left_out) == 1 else 'were'} left out."
+    if data.omitted == "wrong":
+        yield "Omitted answers were scored as wrong."
+    if data.score.size - int(data.is_repeat.sum()) < data.n_answering * data.n_items:
+        yield "Missing answers were left out of the likelihood."
+    if data.has_repeats:
+        yield "Repeated attempts at an item were taken to be independent, given ability."
+    if fit.views:
+        yield "The model allowed for each rater's severity."
+
+
+def _ability(fit: Fit) -> Iterator[str]:
+    if fit.anchors:
+        held = len(fit.anchors.matching(fit.fitted.names))
+        yield f"The scale was set by holding {counted(held, 'item')} at the values of an earlier calibration."
+    else:
+        shape = "standard normal" if fit.model.has_slopes else "normal, with mean 0 and an estimated SD"
+        first = f" in the reference group ({fit.fitted.groups.names[0]})" if fit.fitted.groups else ""
+        yield f"Ability{first} was taken to be {shape}."
+    if fit.fitted.groups:
+        yield f"Each {'other ' * (not fit.anchors)}group of {fit.fitted.group} had its own estimated mean and SD."
+
+
+def _marginal_ml(context: Context) -> Iterator[str]:
+    fit, data = context.fit, context.fit.fitted
+    if not fit.n_parameters:
+        return
+    priors = priors_used(fit)
+    how = "marginal maximum a posteriori estimation" if priors else "marginal maximum likelihood (Bock & Aitkin, 1981)"
+    yield f"Parameters were estimated by {how}, integrating over {fit.grid.size} equally spaced points."
+    yield f"The prior{'s were' if len(priors) > 1 else ' was'} {listing(priors)}." if priors else "No priors were used."
+    if data.weights is not None:
+        yield f"People were weighted by {data.weight or 'their sampling weights'}."
+    if not fit.converged:
+        yield "The estimation did not converge."
+    if any(found.code == "approximate_standard_errors" for found in fit.uncertainty(context.progress).findings):
+        yield "Standard errors were approximated from each item's block of the observed information."
+    elif data.weights is not None or data.cluster:
+        yield f"Standard errors were sandwich estimates{f', clustered by {data.cluster}' * bool(data.cluster)}."
+    else:
+        yield "Standard errors came from the observed information, by the delta method."
+
+
+def _sampling(context: Context) -> Iterator[str]:
+    fit = context.fit
+    checks = fit.sampler(context.progress)
+    assert fit.draws and checks
+    options = fit.draws.options
+    yield (
+        f"The posterior was sampled with Stan's No-U-Turn sampler, in {options.chains} chains of {options.draws:,} "
+        f"draws, each after {fit.draws.warmup:,} of warm-up (seed {fit.draws.seed})."
+    )
+    yield f"The priors were {listing(priors_used(fit), 10)}."
+    yield from (found.message for found in fit.findings if found.code == "flat_prior_refused")
+    yield (
+        f"R-hat was at most {checks.max_rhat:.3f} and the bulk effective sample size at least "
+        f"{checks.min_ess_bulk:,.0f}, with {counted(checks.divergences, 'divergent transition')}."
+    )
+    yield "Estimates are posterior means and SDs."
+
+
+def _reporting(context: Context, scores: str) -> Iterator[str]:
+    metric = context.metric
+    if metric.convention == "ab":
+        yield "Item parameters are on the logistic metric (D = 1)."
+    else:
+        yield "Item parameters are reported in this form: {}. {}".format(*CONVENTIONS[metric.convention])
+    scale = metric.reporting.scale
+    on = f", on a scale with mean {scale[0]:g} and SD {scale[1]:g}" if scale else ""
+    yield f"Person scores are {_SCORES[scores]} estimates{on}."

@@ -1,0 +1,53 @@
+"""The tables and figures that can be asked for by name."""
+
+from collections.abc import Callable
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.content.data import data_content
+from irtdesk.content.dimensions import dimensions_content
+from irtdesk.content.dropout import dropout_content
+from irtdesk.content.figure import Figure, Plot
+from irtdesk.content.groups import difference_content
+from irtdesk.content.information import information_content
+from irtdesk.content.items import items_content
+from irtdesk.content.model_fit import model_fit_content
+from irtdesk.content.overview import overview_content
+from irtdesk.content.people import people_content
+from irtdesk.content.sampler import predictive_content
+from irtdesk.content.table import Table
+from irtdesk.content.wright import wright_map
+from irtdesk.export.sheets import SHEETS, draws
+from irtdesk.export.work import Work
+
+ITEM_PLOTS = "item-plots"
+
+
+def item_plots(work: Work) -> list[Plot]:
+    return [plot for plots in items_content(work.context).details.values() for plot in plots]
+
+
+def _scree(work: Work) -> Plot:
+    if isinstance(explored := dimensions_content(work.context, None).explored, str):
+        raise NotApplicable(explored)
+    return explored.scree
+
+
+TABLES: dict[str, Callable[[Work], Table]] = {
+    **{name: make for name, (_, make) in SHEETS.items()},
+    "responses": lambda work: data_content(work.spec.responses).table,
+    "draws": draws,
+}
+FIGURES: dict[str, Callable[[Work], Figure]] = {
+    "precision": lambda work: overview_content(work.context).precision,
+    "item-curves": lambda work: items_content(work.context).overlay,
+    "item-grid": lambda work: items_content(work.context).grid,
+    "information": lambda work: information_content(work.context).test,
+    "item-information": lambda work: information_content(work.context).overlay,
+    "wright-map": lambda work: wright_map(work.context),
+    "score-errors": lambda work: people_content(work.context, work.choices.scores).precision,
+    "q3": lambda work: model_fit_content(work.context).heat_map,
+    "drop-out-plots": lambda work: dropout_content(work.reduced_context).summary,
+    "group-abilities": lambda work: difference_content(work.context, work.choices.reference).distributions,
+    "scree": _scree,
+    "predictive": lambda work: predictive_content(work.context).scores,
+}

@@ -1,0 +1,219 @@
+"""A report as a PDF: its blocks are cut into strips, which are dealt out to A4 pages and then painted.
+
+QTextDocument would rasterise the figures, and cannot keep a heading with what follows it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+from typing import BinaryIO
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPageSize, QPainter, QPdfWriter, QTextLayout, QTextOption
+
+from irtdesk.export.blocks import PADDING, WIDTH, Block, Cells, Picture, Report, Text
+from irtdesk.plots.export import draw_figure, start_qt
+from irtdesk.plots.theme import LIGHT
+from irtdesk_engine.progress import Progress
+
+LEFT, TOP, HEIGHT = 64, 60, 990
+_LOOKS = {
+    # size in pixels, bold, colour, space above, space below
+    "title": (22, True, "ink", 0, 2),
+    "subtitle": (12, False, "muted", 0, 0),
+    "section": (17, True, "accent", 24, 6),
+    "heading": (12, True, "ink", 14, 4),
+    "lead": (12, False, "ink", 3, 5),
+    "body": (12, False, "ink", 3, 5),
+    "point": (12, False, "ink", 2, 2),
+    "note": (10, False, "muted", 1, 1),
+    "code": (11, False, "ink", 4, 6),
+}
+_CELL_SIZE, _INDENT = 10, 18
+
+
+@dataclass(frozen=True)
+class Strip:
+    height: float
+    paint: Callable[[QPainter], None]
+    """With the strip's top left corner at the origin."""
+    above: float = 0
+    """Space that is not needed at the top of a page."""
+    held: bool = False
+    """Whether it stays on the page of the next."""
+    header: "Strip | None" = None
+    """Goes above it, if it is the first on a page."""
+
+
+def write_pdf(file: BinaryIO, report: Report, progress: Progress) -> None:
+    start_qt()
+    pages = paginate([strip for block in report.blocks for strip in strips_of(block, progress)])
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(96)
+    pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    pdf.setPageMargins(QMarginsF())
+    pdf.setTitle(report.title)
+    pdf.setCreator("IRT Desk")
+    painter = QPainter(pdf)
+    try:
+        for number, page in enumerate(pages, 1):
+            progress.report(f"Drawing page {number:,} of {len(pages):,}", (number - 1) / len(pages))
+            if number > 1:
+                pdf.newPage()
+            for top, strip in [*page, (HEIGHT + 18, _footer(report.title, f"{number} of {len(pages)}"))]:
+                painter.save()
+                painter.translate(LEFT, TOP + top)
+                strip.paint(painter)
+                painter.restore()
+    except BaseException:
+        painter.end()
+        raise
+    del painter  # unlike end(), this lets go of the GIL while Qt compresses the page
+    file.write(buffer.data().data())
+
+
+def paginate(strips: Sequence[Strip]) -> list[list[tuple[float, Strip]]]:
+    """For each page, its strips and their tops."""
+    needs = [0.0] * (len(strips) + 1)
+    for place, strip in reversed(list(enumerate(strips))):
+        needs[place] = strip.above + strip.height + strip.held * needs[place + 1]
+    pages: list[list[tuple[float, Strip]]] = [[]]
+    top = 0.0
+    for strip, need in zip(strips, needs, strict=False):
+        # Strips that are held together give way if no page could hold them all.
+        if top and top + (need if need <= HEIGHT else strip.above + strip.height) > HEIGHT:
+            pages.append([(0.0, strip.header)] if strip.header else [])
+            top = strip.header.height if strip.header else 0.0
+        top += strip.above * bool(top)
+        pages[-1].append((top, strip))
+        top += strip.height
+    return pages
+
+
+def strips_of(block: Block, progress: Progress) -> Iterator[Strip]:
+    progress.check()
+    if isinstance(block, Text):
+        yield from _paragraph(block)
+    elif isinstance(block, Cells):
+        yield from _table(block, progress)
+    else:
+        yield Strip(block.height, partial(_paint_picture, block, progress.within("Laying out the pages", 0.0)), above=4)
+
+
+def _font(size: int, bold: bool = False, fixed: bool = False) -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont) if fixed else QFont()
+    font.setPixelSize(size)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # hinted widths space letters unevenly on paper
+    return font
+
+
+def _lines(text: str, font: QFont, width: float) -> list[str]:
+    if QFontMetricsF(font).horizontalAdvance(text) <= width:
+        return [text]
+    layout, option, lines = QTextLayout(text, font), QTextOption(), []
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    units = text.encode("utf-16-le")  # which is what Qt counts
+    layout.beginLayout()
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        lines.append(
+            units[2 * line.textStart() : 2 * (line.textStart() + line.textLength())].decode("utf-16-le").rstrip()
+        )
+    layout.endLayout()
+    return lines
+
+
+def _write(painter: QPainter, box: QRectF, text: str, font: QFont, colour: str, right: bool = False) -> None:
+    painter.setFont(font)
+    painter.setPen(LIGHT.colour(colour))
+    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+    painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+
+
+def _paragraph(block: Text) -> Iterator[Strip]:
+    size, bold, colour, above, below = _LOOKS[block.style]
+    code = block.style == "code"
+    font, indent, height = _font(size, bold, code), _INDENT if block.sign else 6 * code, 1.45 * size
+    lines = _lines(block.text, font, WIDTH - indent - 6 * code)
+
+    def paint(place: int, painter: QPainter) -> None:
+        if code:
+            painter.fillRect(QRectF(0, -2 * (not place), WIDTH, height + 4), LIGHT.colour("panel"))
+        if block.sign and not place:
+            _write(painter, QRectF(0, 0, indent, height), block.sign, font, colour)
+        if block.style == "section":
+            painter.fillRect(QRectF(0, height, WIDTH, 0.7), LIGHT.colour("border"))
+        _write(painter, QRectF(indent, 0, WIDTH - indent, height), lines[place], font, colour)
+
+    for place in range(len(lines)):
+        left = len(lines) - 1 - place
+        held = block.leads_on or left == 1 or (left > 0 and not place)  # no line is left alone on a page
+        yield Strip(height + below * (not left), partial(paint, place), above * (not place), held)
+
+
+def _table(block: Cells, progress: Progress) -> Iterator[Strip]:
+    plain, bold, line = _font(_CELL_SIZE), _font(_CELL_SIZE, True), 1.35 * _CELL_SIZE
+    boxes = [
+        QRectF(left + PADDING, 0, width - 2 * PADDING, line)
+        for left, width in zip(accumulate(block.widths, initial=0), block.widths, strict=False)
+    ]
+
+    def strip(texts: Sequence[str], heads: bool, shaded: bool) -> Strip:
+        fonts = [bold if heads or not (place or block.header) else plain for place in range(len(texts))]
+        cells = [
+            [text] if number and not heads else _lines(text, font, box.width())
+            for text, font, box, number in zip(texts, fonts, boxes, block.numeric, strict=True)
+        ]
+        depth = max(map(len, cells))
+        height = depth * line + 4
+
+        def paint(painter: QPainter) -> None:
+            if heads or shaded:
+                band = QRectF(0, (height - 0.7) * heads, sum(block.widths), 0.7 if heads else height)
+                painter.fillRect(band, LIGHT.colour("muted" if heads else "panel"))
+            for lines, box, font, number, quiet in zip(cells, boxes, fonts, block.numeric, block.quiet, strict=True):
+                for place, text in enumerate(lines, (depth - len(lines)) * heads):
+                    _write(
+                        painter, box.translated(0, 2 + place * line), text, font, "muted" if quiet else "ink", number
+                    )
+
+        return Strip(height, paint)
+
+    header = strip(block.header, True, False) if block.header else None
+    if header:
+        yield replace(header, above=2, held=True)
+    for place, texts in enumerate(block.rows):
+        progress.check()
+        left, row = len(block.rows) - 1 - place, strip(texts, False, place % 2 == 0)
+        yield replace(
+            row,
+            height=row.height + 7 * (not left),
+            above=4 * (not place and not header),
+            held=block.holds(place),
+            header=header,
+        )
+
+
+def _paint_picture(block: Picture, progress: Progress, painter: QPainter) -> None:
+    draw_figure(painter, QRectF(0, 0, block.width, block.height), block.figure, progress=progress)
+
+
+def _footer(title: str, page: str) -> Strip:
+    font, box = _font(9), QRectF(0, 0, WIDTH, 14)
+
+    def paint(painter: QPainter) -> None:
+        _write(
+            painter,
+            box,
+            QFontMetricsF(font).elidedText(title, Qt.TextElideMode.ElideMiddle, WIDTH - 100),
+            font,
+            "muted",
+        )
+        _write(painter, box, page, font, "muted", right=True)
+
+    return Strip(box.height(), paint)

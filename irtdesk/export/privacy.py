@@ -1,0 +1,78 @@
+"""Findings, decisions and commands with nothing in them that tells of one person.
+
+A person here is anyone who answered or rated. Counts and row numbers stay, since they say nothing without the file.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from irtdesk.project.spec import Spec
+from irtdesk_engine.data.overrides import filter_of
+from irtdesk_engine.data.plan import Decision
+from irtdesk_engine.data.rules.keys import KEY_FILE
+from irtdesk_engine.findings import Finding, listing
+from irtdesk_engine.result import Fit
+
+PERSONAL = {"ability": "ability of a person", "severity": "severity of a rater"}
+"""The variables of a Bayesian fit that are about one person each."""
+WITHHELD = "WITHHELD"
+_SMALLEST_GROUP = 5
+_BRACKETED = re.compile(r" \(.*\)(?=\.)", re.DOTALL)
+_STRAY = "Cells of {} hold values that are not on the scale, and are read as no answer."
+
+
+def anonymous_findings(findings: Iterable[Finding], fit: Fit) -> list[Finding]:
+    of_sampler = {}
+    if checks := fit.sampler():
+        labels = checks.table["variable"].map(PERSONAL).fillna(checks.table["parameter"])
+        unnamed = replace(checks, table=checks.table.assign(parameter=labels))
+        of_sampler = {finding.code: finding.message for finding in unnamed.findings()}
+
+    def anonymous(finding: Finding) -> Finding:
+        message = of_sampler.get(finding.code, finding.message)
+        if finding.code in ("empty_person", "repeated_id"):
+            message = _BRACKETED.sub("", message)
+        elif finding.code == "stray_value":  # a stray cell may hold anything, such as a note about a pupil
+            message = _STRAY.format(listing(finding.items))
+        return replace(finding, message=message, related=tuple(map(anonymous, finding.related)))
+
+    return list({one.message: one for one in map(anonymous, findings)}.values())
+
+
+def anonymous_decision(decision: Decision, spec: Spec) -> str:
+    sentence = decision.sentence
+    if decision.topic == "sheet":  # a teacher's other sheets may be one for each pupil
+        return f"{sentence.partition(', not on ')[0]}."
+    if decision.topic == "keep_rows":  # the reason may quote the row's label
+        return f"{sentence.partition(': ')[0].rstrip('.')}."
+    if decision.topic == "repeats":
+        return _BRACKETED.sub("", sentence)
+    if decision.topic == "not_missing":
+        return _STRAY.format(listing(decision.columns))
+    if decision.topic == "where" and (column := _picks_individuals(spec)):
+        return f"Only some people, chosen by {column}: {sentence.rpartition(': ')[2]}"
+    return sentence
+
+
+def portable(spec: Spec, people: bool) -> Spec:
+    """The analysis as someone else should be told of it. Files go by name, since a folder's often holds its owner's."""
+    data, overrides = spec.data, spec.data.overrides
+    if overrides.key and ("the key" in spec.inputs.values() or KEY_FILE.search(overrides.key)):
+        overrides = replace(overrides, key=Path(overrides.key).name)
+    if not people and (column := _picks_individuals(spec)):
+        overrides = replace(overrides, where=(f"{column}={WITHHELD}",))
+    data = replace(
+        data, path=data.path and Path(data.path.name), plan=data.plan and replace(data.plan, overrides=overrides)
+    )
+    return replace(spec, data=data, anchors=spec.anchors and replace(spec.anchors, path=Path(spec.anchors.path).name))
+
+
+def _picks_individuals(spec: Spec) -> str:
+    """The column by which rows were chosen, if few people share its values, as with names."""
+    where, background = spec.data.overrides.where, spec.data.responses.background
+    if not where or background is None:
+        return ""
+    column = filter_of(where, list(background.columns))[0]
+    return column * bool(background[column].value_counts().between(1, _SMALLEST_GROUP - 1).any())

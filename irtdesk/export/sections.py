@@ -1,0 +1,130 @@
+"""The sections of a report that every analysis has. Each takes its tables and figures from the page of that name."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from irtdesk.content.data import data_content
+from irtdesk.content.figure import Grid, Plot
+from irtdesk.content.information import information_content
+from irtdesk.content.items import items_content
+from irtdesk.content.model_fit import model_fit_content
+from irtdesk.content.overview import overview_content
+from irtdesk.content.people import people_content
+from irtdesk.content.summary import SIGNS, fit_summary
+from irtdesk.content.table import Table
+from irtdesk.content.wright import wright_map
+from irtdesk.export.blocks import Block, Text, figure_blocks, pair, points, table_blocks, tiles
+from irtdesk.export.methods import methods_paragraph
+from irtdesk.export.privacy import WITHHELD, anonymous_decision, anonymous_findings, portable
+from irtdesk.export.work import Work
+from irtdesk_engine.findings import Finding, counted, listing
+from irtdesk_engine.review.gathering import flattened, review
+
+IN_WORKBOOK = "The workbook has them all."
+_MOST_PANELS = 120
+_MOST_PAIRS = 10
+
+
+def finding_points(work: Work, findings: Iterable[Finding]) -> Iterator[Text]:
+    return points(findings if work.choices.people else anonymous_findings(findings, work.context.fit))
+
+
+def verdict(work: Work) -> Iterator[Block]:
+    context = work.context
+    content = overview_content(context)
+    yield Text(f"{SIGNS.get(content.severity, '✓')} {content.headline}.", "lead")
+    yield Text(fit_summary(context.spec, context.fit, work.progress).line)
+    yield Text(content.change)
+    yield tiles(content.tiles)
+    yield from finding_points(work, content.findings)
+    yield Text(f"Passed: {'; '.join(content.passed)}." * bool(content.passed), "point", "✓")
+    yield Text(content.unchecked, "note")
+    yield from pair(content.precision, content.items)
+
+
+def data(work: Work) -> Iterator[Block]:
+    spec, people = work.spec, work.choices.people
+    read = spec.data.responses
+    yield Text(f"{spec.data.path.name if spec.data.path else spec.data.name}: {data_content(read).sentence}")
+    noted = list(finding_points(work, read.findings))
+    told = (one.sentence if people else anonymous_decision(one, spec) for one in spec.data.decisions)
+    said = {point.text for point in noted}
+    decided = [point for text in dict.fromkeys(told) if (point := Text(text, "point", "•")).text not in said]
+    changes = [Text(f"{change}.", "point", "•") for change in spec.changes()]
+    for title, lines in ("How the file was read", decided), ("What was odd in it", noted), ("Changes", changes):
+        yield from [Text(title, "heading"), *lines] * bool(lines)
+
+
+def methods(work: Work) -> Iterator[Block]:
+    yield Text(methods_paragraph(work.context, work.choices.scores))
+
+
+def command(work: Work) -> Iterator[Block]:
+    spec = portable(work.spec, work.choices.people)
+    line = spec.command(*work.document.reporting.words(), *work.choices.words())
+    needs = [
+        f"Save the responses as a file called {spec.data.name} first." * (spec.data.path is None),
+        "Save the calibration as calibration.csv first." * bool(spec.anchors and not spec.anchors.path),
+        f"{WITHHELD} stands for values that would identify people." * (f"={WITHHELD}" in line),
+    ]
+    yield Text(line, "code")
+    yield Text(" ".join(["Run it in a folder that holds the files that it names.", *filter(None, needs)]), "note")
+
+
+def items(work: Work) -> Iterator[Block]:
+    content = items_content(work.context)
+    yield from table_blocks(content.table, rest=IN_WORKBOOK)
+    if blank := [name for name in work.spec.responses.names if name not in content.details]:
+        yield Text(f"Not in the fit, and so without parameters: {listing(blank, 12)}.", "note")
+    yield from item_panels(work, content.grid)
+    yield Text("Lines are the model. Points are the observed answers, with 95% intervals.", "note")
+
+
+def item_panels(work: Work, grid: Grid) -> Iterator[Block]:
+    """Of a large bank, only the items that findings are about."""
+    panels: list[Plot] = list(grid.panels)
+    if len(panels) > _MOST_PANELS:
+        about = {name for found, _ in flattened(review(work.context.fit, work.progress)) for name in found.items}
+        panels = [panel for panel in panels if panel.item in about][:_MOST_PANELS]
+        shown = f"Only {len(panels):,} that findings are about have a plot here." if panels else "None has a plot here."
+        yield Text(
+            f"There are {counted(len(grid.panels), 'item')}. {shown} All their plots can be saved by themselves."
+        )
+    if panels:
+        yield from figure_blocks(replace(grid, panels=panels))
+
+
+def information(work: Work) -> Iterator[Block]:
+    content = information_content(work.context)
+    yield from figure_blocks(content.test)
+    yield from figure_blocks(content.overlay)
+
+
+def wright(work: Work) -> Iterator[Block]:
+    return figure_blocks(wright_map(work.context, individuals=work.choices.people), 440)
+
+
+def model_fit(work: Work) -> Iterator[Block]:
+    content = model_fit_content(work.context)
+    yield tiles(content.tiles)
+    yield from _noted(content.items, content.items_note)
+    yield from _noted(replace(content.pairs, frame=content.pairs.frame.head(_MOST_PAIRS)), content.pairs_note)
+    yield from figure_blocks(content.heat_map, 430)
+    yield from pair(*content.people) if work.choices.people else figure_blocks(content.people[0], 260)
+    yield from _noted(content.classical.table, content.classical.note)
+    if content.classical.options:
+        yield from table_blocks(content.classical.options, rest=IN_WORKBOOK)
+
+
+def people(work: Work) -> Iterator[Block]:
+    content = people_content(work.context, work.choices.scores)
+    yield from figure_blocks(content.against_raw, 300)
+    yield from figure_blocks(content.precision, 300)
+    title = f"{content.table.title} ({work.choices.scores.upper()})"
+    yield from table_blocks(replace(content.table, title=title), rest=IN_WORKBOOK)
+
+
+def _noted(table: Table, note: str) -> Iterator[Block]:
+    """The note goes between the heading and the table."""
+    blocks = list(table_blocks(table, rest=IN_WORKBOOK))
+    yield from (*blocks[:1], Text(note, "lead" if blocks else "body"), *blocks[1:])

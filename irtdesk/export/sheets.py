@@ -1,0 +1,213 @@
+"""The tables of the workbook, each of which can also be saved alone. They are the pages' own, where a page has one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.content.dropout import DropOutContent, dropout_content
+from irtdesk.content.factors import FactorContent, factor_content
+from irtdesk.content.fairness import fairness_content
+from irtdesk.content.groups import difference_content
+from irtdesk.content.model_fit import model_fit_content
+from irtdesk.content.people import people_content
+from irtdesk.content.planning import plan_content
+from irtdesk.content.recovery import item_table, kind_table
+from irtdesk.content.sampler import sampler_content
+from irtdesk.content.score_table import score_table_content
+from irtdesk.content.table import Column, Table
+from irtdesk.export.cells import headings
+from irtdesk.export.item_file import item_file
+from irtdesk.export.methods import methods_paragraph, priors_used, software
+from irtdesk.export.privacy import portable
+from irtdesk.export.work import Work
+from irtdesk_engine import METHODS
+from irtdesk_engine.analysis.classical import classical
+from irtdesk_engine.analysis.conventions import CONVENTIONS
+from irtdesk_engine.analysis.overall_fit import m2, srmsr
+from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
+from irtdesk_engine.bayes.checks import element_labels
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.review.gathering import flattened, review
+from irtdesk_engine.simulation.planning import Plan
+
+
+def scores(work: Work) -> Table:
+    """The person's own columns come first, as they stood in the file, so that the sheet lines up with it."""
+    table, plan = people_content(work.context, work.choices.scores).table, work.spec.data.plan
+    person, *others = table.columns
+    own = [replace(column, quiet=False, tip="") for column in others if column.key.startswith("background ")]
+    places = {column.name: place for place, column in enumerate(plan.columns)} if plan else {}
+    if plan and plan.having("id") and plan.layout != "patterns":
+        own.insert(0, replace(person, title=plan.columns[plan.having("id")[0]].name or person.title))
+        own.sort(key=lambda column: places.get(column.title, -1))
+    else:
+        own.insert(0, person)
+    return replace(table, columns=[*own, *(column for column in others if not column.key.startswith("background "))])
+
+
+def overall_fit(work: Work) -> Table:
+    fit, progress, method = work.context.fit, work.progress, work.choices.scores
+    test = m2(fit, progress)
+    figures = {
+        "People who answered": fit.fitted.n_answering,
+        "Items fitted": fit.fitted.n_items,
+        "Converged": fit.converged,
+        "Log-likelihood": fit.loglik,
+        "Parameters": fit.n_parameters,
+        "AIC": fit.aic,
+        "BIC": fit.bic,
+        "SD of ability": fit.overall_moments[1],
+        "Marginal reliability": marginal_reliability(fit),
+        f"Empirical reliability ({method.upper()})": empirical_reliability(fit, method, progress),
+        "Cronbach's alpha": classical(fit, progress).alpha,
+        "SRMSR": srmsr(fit, progress),
+        "RMSEA": test.rmsea,
+        "RMSEA, 90% interval from": test.rmsea_interval[0],
+        "RMSEA, 90% interval to": test.rmsea_interval[1],
+        test.name: test.value,
+        f"{test.name} df": test.df,
+        f"{test.name} p": test.p,
+    }
+    return _listed("Overall fit", ("Statistic", "Value"), [row for row in figures.items() if np.isfinite(row[1])])
+
+
+def findings(work: Work) -> Table:
+    found = list(review(work.context.fit, work.progress))
+    with suppress(InputError):
+        choices = work.choices
+        found += difference_content(work.context, choices.reference).findings
+        found += fairness_content(work.context, choices.reference, choices.anchoring).findings
+    with suppress(InputError):
+        found += _factors(work).findings
+    rows = [
+        (one.code, one.severity, one.message, ", ".join(one.items), one.evidence, cause and cause.code)
+        for one, cause in flattened(found)
+    ]
+    return _listed("Findings", ("Code", "Severity", "Finding", "Items", "Evidence", "Follows from"), rows)
+
+
+def settings(work: Work) -> Table:
+    context, spec, reporting = work.context, portable(work.spec, people=True), work.document.reporting
+    fit = context.fit
+    chosen = {
+        "Analysis": work.document.name_of(work.spec),
+        "File": str(spec.data.path or spec.data.name),
+        "Model": fit.model.title,
+        "Method": METHODS[fit.method],
+        "Priors": "; ".join(priors_used(fit)) or "none",
+        "Sampler": fit.draws and fit.draws.account,
+        "Seed": fit.draws and fit.draws.seed,
+        "Changes": "; ".join(spec.changes()),
+        "Groups": spec.group,
+        "Weights": spec.weight,
+        "Clusters": spec.cluster,
+        "Anchors": spec.anchors and spec.anchors.name,
+        "Scores": work.choices.scores.upper(),
+        "Convention": CONVENTIONS[context.metric.convention][0],
+        "Reporting scale": reporting.scale_name,
+        "Pass mark": reporting.pass_mark,
+        "Software": software(fit),
+        "Command": spec.command(*reporting.words(), *work.choices.words()),
+        "Methods": methods_paragraph(context, work.choices.scores),
+    }
+    rows = [(name, value) for name, value in chosen.items() if value not in (None, "")]
+    return _listed("Settings", ("Setting", "Value"), rows + [("Reading", one.sentence) for one in spec.data.decisions])
+
+
+def draws(work: Work) -> Table:
+    """A row for each draw, with the parameters named as on the Sampler page."""
+    fit = work.context.fit
+    if (drawn := fit.draws) is None:
+        raise NotApplicable("Only a Bayesian fit has draws.")
+    chain, draw = np.indices(drawn.transitions["lp"].shape).reshape(2, -1) + 1
+    record = {
+        name: values.ravel() if name == "lp" else values.ravel().astype(int)
+        for name, values in drawn.transitions.items()
+    }
+    parts = [pd.DataFrame({"chain": chain, "draw": draw, **record})]
+    parts += [pd.DataFrame(drawn.pooled(name), copy=False) for name in drawn.parameters]
+    titles = [*parts[0], *(label for name in drawn.parameters for label in element_labels(fit.fitted, drawn, name))]
+    frame = pd.concat(parts, axis=1).set_axis(pd.Index(map(str, range(len(titles)))), axis=1)
+    return Table("Draws", frame, [Column(str(place), str(title)) for place, title in enumerate(titles)])
+
+
+def _options(work: Work) -> Table:
+    if (table := model_fit_content(work.context).classical.options) is None:
+        raise NotApplicable("These answers were not scored with a key, so they have no options.")
+    return table
+
+
+def _drop_out(work: Work) -> DropOutContent:
+    return dropout_content(work.reduced_context)
+
+
+def _factors(work: Work) -> FactorContent:
+    if (structure := work.document.structure) is None:
+        raise NotApplicable("The items have not been put on factors.")
+    return factor_content(work.context, structure)
+
+
+def _recovery(work: Work, by_item: bool) -> Table:
+    """Of the latest study or plan."""
+    study = work.studies[-1] if work.studies else None
+    if isinstance(study, Plan) and not by_item:
+        return plan_content(study).table
+    if study is None or isinstance(study, Plan) or study.finished == study.counts["failed"]:
+        raise NotApplicable("No recovery study of these data has results.")
+    return item_table(study) if by_item else kind_table(study)
+
+
+SHEETS: dict[str, tuple[str, Callable[[Work], Table]]] = {
+    "items": ("Items", lambda work: item_file(work.context)),
+    "scores": ("Scores", scores),
+    "score-table": ("Score table", lambda work: score_table_content(work.context, work.choices.scores).table),
+    "overall-fit": ("Overall fit", overall_fit),
+    "item-fit": ("Item fit", lambda work: model_fit_content(work.context).items),
+    "pairs": ("Pairs", lambda work: model_fit_content(work.context).pairs),
+    "classical": ("Classical", lambda work: model_fit_content(work.context).classical.table),
+    "options": ("Options", _options),
+    "drop-out": ("Drop-out", lambda work: _drop_out(work).figures),
+    "drop-out-scores": ("Drop-out scores", lambda work: _drop_out(work).people),
+    "groups": ("Groups", lambda work: difference_content(work.context, work.choices.reference).table),
+    "dif": ("DIF", lambda work: fairness_content(work.context, work.choices.reference, work.choices.anchoring).table),
+    "factors": ("Factors", lambda work: _factors(work).factors),
+    "loadings": ("Loadings", lambda work: _factors(work).loadings),
+    "subscores": ("Subscores", lambda work: _factors(work).scores),
+    "posterior": ("Posterior", lambda work: sampler_content(work.context).table),
+    "recovery": ("Recovery", lambda work: _recovery(work, False)),
+    "recovery-items": ("Recovery by item", lambda work: _recovery(work, True)),
+    "findings": ("Findings", findings),
+    "settings": ("Settings", settings),
+}
+_ESSENTIAL = ("items", "scores", "findings", "settings")
+
+
+def workbook_tables(work: Work) -> list[Table]:
+    """Those that apply, and then what their columns mean."""
+    tables = list(_applying(work))
+    meanings = [
+        (table.title, title, column.tip)
+        for table in tables
+        for column, title in zip(table.columns[1:], headings(table)[1:], strict=True)
+        if column.tip
+    ]
+    return [*tables, _listed("Columns", ("Sheet", "Column", "Meaning"), meanings)]
+
+
+def _applying(work: Work) -> Iterator[Table]:
+    for done, (name, (title, make)) in enumerate(SHEETS.items()):
+        step = replace(work, progress=work.progress.within(f"Preparing {title}", done / len(SHEETS)))
+        try:
+            yield replace(make(step), title=title)
+        except InputError:
+            if name in _ESSENTIAL and work.document.current:
+                raise
+
+
+def _listed(title: str, titles: tuple[str, ...], rows: list[Any]) -> Table:
+    return Table(title, pd.DataFrame(rows, columns=list(titles), dtype=object), [Column(one, one) for one in titles])
