@@ -167,3 +167,13 @@ def test_a_structure_is_edited_and_survives_json():
     assert Structure.from_json(json.loads(json.dumps(structure.to_json()))) == structure
     with pytest.raises(irt.InputError):
         structure.renaming("Z", "Y")
+
+
+def test_guessing_on_hard_items_still_reaches_the_mode():
+    """Lucky guesses give posteriors two peaks. Two factors can be no worse than one."""
+    table, sets, *_ = scales(alike(2, 0.9), 1000, 5, slope=3, categories=4)
+    table = (table.eq(3) | (np.random.default_rng(0).random(table.shape) < 0.2)).astype(int)
+    result = irt.fit_factors(table, sets, "3pl")
+    assert result.converged and result.integration_error < 0.1
+    assert result.loglik > result.one_factor.loglik
+    assert result.correlations.iloc[0, 1] == pytest.approx(0.9, abs=0.1)

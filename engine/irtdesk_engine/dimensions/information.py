@@ -12,6 +12,7 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import each_in_parallel
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.dimensions.parameters import FactorParameters
 from irtdesk_engine.dimensions.patterns import Patterns, answers_at
 from irtdesk_engine.dimensions.point import FactorPoint, expect
 from irtdesk_engine.dimensions.propagation import Propagated
@@ -70,7 +71,7 @@ def covariance(
     if cluster is not None:
         filling = clusters.T @ clusters * len(clusters) / (len(clusters) - 1)
     information = _gathered(_gathered(observed, columns.place, parameters.size).T, columns.place, parameters.size)
-    prior = parameters.prior_information(parameters.calibration(vector))
+    prior = _prior_information(parameters, vector)
     if angles := range(parameters.n_for_items, parameters.size):  # few enough to find by differences of the gradient
         here = FactorPoint(surface, expected, responses.n_answering).gradient
         for angle in angles:
@@ -80,6 +81,14 @@ def covariance(
     free, result = np.ix_(parameters.free, parameters.free), np.zeros(information.shape)
     result[free] = inverse_information((information + prior)[free], (filling + prior)[free] if sandwich else None)
     return result
+
+
+def _prior_information(parameters: FactorParameters, vector: Floats) -> Floats:
+    """By differences of the gradient."""
+    points = vector + 1e-6 * np.eye(vector.size + 1, vector.size)
+    *nudged, here = (parameters.log_prior(point, parameters.calibration(point))[1] for point in points)
+    rows = (here - np.array(nudged)) / 1e-6
+    return (rows + rows.T) / 2
 
 
 def _gathered(matrix: Floats, place: Ints, size: int) -> Floats:

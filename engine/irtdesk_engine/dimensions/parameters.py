@@ -13,6 +13,9 @@ from irtdesk_engine.models.partial_credit import GeneralisedPartialCredit, Ratin
 
 LEAST_EIGENVALUE = 0.001
 """Of the factors' correlation matrix, so that two factors correlate by 0.999 at most."""
+_MOST_TESTLET_SD = 10.0
+_SPECIFIC_SD = 1.5
+"""Of the weak prior on a specific parameter. It is centred on 0, where one may well belong."""
 
 
 class _SlopedRatingScale(RatingScale):
@@ -53,16 +56,15 @@ class FactorParameters(Parameters):
         self.n_for_items = self.size + self.specific.size
         self._grow(self.n_for_items + self.pairs[0].size)
         if not self.has_slopes:
-            self._precision[:] = 0
+            self._slope_prior = None
             self.slope = self._tie(self.slope, 0 * factor if self.has_general else factor)
         if self.has_general:
-            self.wall[self.specific] = MOST_SLOPE
-            # Centred on 0, where a specific slope may well belong, and so twice as wide as a firm prior.
-            self._precision[self.specific] = self._precision[self.slope] / (4 if priors == "slopes" else 1)
+            self.wall[self.specific] = _MOST_TESTLET_SD if kind == "testlet" else MOST_SLOPE
             self.specific = self._tie(
                 self.specific, factor if kind == "testlet" else np.where(factor < 0, -1, np.arange(factor.size))
             )
             self.free[self.specific[factor < 0]] = False
+        self._specific_sd = _SPECIFIC_SD / (2 if priors == "slopes" else 1)
         self.wide: list[Ints] = []
         """As `index`, with the place of the specific parameter last, if there is one."""
         for block, index in zip(start.blocks, self.index, strict=True):
@@ -72,7 +74,6 @@ class FactorParameters(Parameters):
     def _grow(self, size: int) -> None:
         more, self.size = (0, size - self.size), size
         self.free, self.wall = np.pad(self.free, more, constant_values=True), np.pad(self.wall, more, "maximum")
-        self._centre, self._precision = np.pad(self._centre, more), np.pad(self._precision, more)
 
     def _tie(self, places: Ints, owner: Ints) -> Ints:
         _, first, which = np.unique(owner, return_index=True, return_inverse=True)
@@ -82,6 +83,15 @@ class FactorParameters(Parameters):
     @property
     def has_moments(self) -> bool:
         return False
+
+    def log_prior(self, vector: Floats, calibration: Calibration) -> tuple[float, Floats, Floats]:
+        value, gradient, curvature = super().log_prior(vector, calibration)
+        if self._slope_prior:
+            places, precision = np.unique(self.specific), self._specific_sd**-2
+            value -= 0.5 * precision * float(vector[places] @ vector[places])
+            gradient[places] -= precision * vector[places]
+            curvature[places] += precision
+        return value, gradient, curvature
 
     def start(self) -> Floats:
         """From one factor's estimates: part of each slope moves to the specific factor, or factors correlate 0.5."""

@@ -11,7 +11,7 @@ from irtdesk_engine.compiled import kernel
 from irtdesk_engine.dimensions.patterns import Patterns, scaled
 from irtdesk_engine.dimensions.surface import Expected, Surface
 
-_MOST_SWEEPS = 40
+_MOST_SWEEPS, _UNDAMPED_SWEEPS = 60, 10
 _SETTLED = 1e-6
 _LEAST_PRECISION = 0.05
 _NEGLIGIBLE = 1e-35
@@ -24,19 +24,19 @@ class Propagated:
         self.run, self.surface = run, surface
         size, n = surface.parameters.n_factors, run.people.n_persons
         self.likelihoods = run.likelihoods(surface.probability, surface.level_weights)
-        tables, peaks = scaled(self.likelihoods)
+        tables, self.peaks = tables_of(self.likelihoods)
         self.patterns = np.ascontiguousarray(run.by_factor(size)[:, :-1])
         self.marginals = np.zeros((n, size, surface.grid.size))
         """[person, factor, node]."""
         self.mean, self.covariance = np.zeros((n, size)), np.tile(surface.correlations, (n, 1, 1))
-        self.sites = np.zeros((n, 2, size))
-        """The precision τ and pull ν of each site, exp(νθ − τθ²/2)."""
-        self.logliks = np.append(peaks, 0.0)[self.patterns].sum(axis=1)
+        self.sites = np.zeros((n, 3, size))
+        """The precision τ, pull ν and level κ of each site, exp(κ + νθ − τθ²/2)."""
+        self.logliks = self.peaks[self.patterns].sum(axis=1)
         _propagate(
-            np.vstack([tables, np.ones(surface.grid.size)]),
+            tables,
             self.patterns,
             surface.grid.theta,
-            np.empty((2, size)),
+            np.empty(size),
             self.sites,
             self.mean,
             self.covariance,
@@ -51,14 +51,23 @@ class Propagated:
         return slopes[:, i] * slopes[:, j] + precision[:, i] * precision[:, j] * self.covariance[:, i, j]
 
     def expected(self) -> Expected:
-        return self.totals(self.logliks, self.marginals, self.pair_gradients())
+        mass = np.zeros((self.peaks.size, self.surface.grid.size))
+        _add_up(self.patterns, self.run.weights, self.marginals, mass)
+        return totals(self.run, self.surface, self.likelihoods, mass, self.logliks, self.pair_gradients())
 
-    def totals(self, logliks: Floats, marginals: Floats, gradients: Floats) -> Expected:
-        surface, weights = self.surface, self.run.weights
-        mass = np.zeros((len(self.likelihoods) + 1, surface.grid.size))
-        _add_up(self.patterns, weights, marginals, mass)
-        counts = self.run.counts(surface.probability, surface.level_weights, self.likelihoods, mass[:-1])
-        return Expected(float(weights @ logliks), counts, weights @ gradients, (gradients.T * weights) @ gradients)
+
+def tables_of(likelihoods: Floats) -> tuple[Floats, Floats]:
+    """As `scaled`, with a last row for someone who answered none of a factor's items."""
+    tables, peaks = scaled(likelihoods)
+    return np.vstack([tables, np.ones(tables.shape[1])]), np.append(peaks, 0.0)
+
+
+def totals(
+    run: Patterns, surface: Surface, likelihoods: Floats, mass: Floats, logliks: Floats, gradients: Floats
+) -> Expected:
+    """From the people at each [pattern, node], and each person's log-likelihood and gradient by the correlations."""
+    counts, weights = run.counts(surface.probability, surface.level_weights, likelihoods, mass[:-1]), run.weights
+    return Expected(float(weights @ logliks), counts, weights @ gradients, (gradients.T * weights) @ gradients)
 
 
 @kernel
@@ -84,11 +93,13 @@ def _propagate(
 ) -> None:
     size, nodes, spacing = patterns.shape[1], theta.size, theta[1] - theta[0]
     for p in range(len(patterns)):
-        for _ in range(_MOST_SWEEPS):
+        for sweep in range(_MOST_SWEEPS):
             moved = 0.0
             for f in range(size):
                 old_mean, old = mean[p, f], covariance[p, f, f]
-                precision = max(1 / old - sites[p, 0, f], _LEAST_PRECISION)
+                precision = 1 / old - sites[p, 0, f]
+                if precision < _LEAST_PRECISION and sweep:  # guessing has made the other sites too wide to use
+                    continue
                 centre = (old_mean / old - sites[p, 1, f]) / precision
                 # The normal density without this site, from its peak outwards, by products rather than exp.
                 peak = int(min(max((centre - theta[0]) / spacing + 0.5, 0.0), nodes - 1.0))
@@ -107,23 +118,26 @@ def _propagate(
                         ratio *= bend * bend if density else 0.0
                 shift = first / total
                 new_mean, new = old_mean + shift, max(second / total - shift**2, spacing**2 / 12)
-                work[1, f] = np.log(total * spacing / np.sqrt(2 * np.pi * new)) - 0.5 * (
+                if sweep >= _UNDAMPED_SWEEPS:  # guessing can give a posterior two peaks, between which sites swing
+                    shift, new = shift * old / (old + new), 2 * old * new / (old + new)
+                    new_mean = old_mean + shift
+                sites[p, 2, f] = np.log(total * spacing / np.sqrt(2 * np.pi * new)) - 0.5 * (
                     precision * (offset**2 - centre**2) + new_mean**2 / new
                 )
                 logliks[p] += 0.5 * (np.log(new / old) + new_mean**2 / new - old_mean**2 / old)
                 sites[p, 0, f] += 1 / new - 1 / old
                 sites[p, 1, f] += new_mean / new - old_mean / old
                 for g in range(size):
-                    work[0, g] = covariance[p, f, g] / old
+                    work[g] = covariance[p, f, g] / old
                 for g in range(size):
-                    mean[p, g] += work[0, g] * shift
+                    mean[p, g] += work[g] * shift
                     for h in range(size):
-                        covariance[p, g, h] += work[0, g] * work[0, h] * (new - old)
+                        covariance[p, g, h] += work[g] * work[h] * (new - old)
                 moved = max(moved, abs(shift), abs(new / old - 1))
             if moved < _SETTLED:
                 break
         for f in range(size):
-            logliks[p] += work[1, f]
+            logliks[p] += sites[p, 2, f]
             total = 0.0
             for node in range(nodes):
                 total += marginals[p, f, node]

@@ -12,7 +12,7 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
 from irtdesk_engine.dimensions.patterns import Patterns
-from irtdesk_engine.dimensions.propagation import Propagated
+from irtdesk_engine.dimensions.propagation import Propagated, tables_of, totals
 from irtdesk_engine.dimensions.surface import Expected, Surface
 from irtdesk_engine.progress import Progress
 
@@ -33,45 +33,56 @@ class Rule:
     """Points are left out where the density is below that of a normal this many SDs from its peak."""
     most_points: float
     """For one person: how far steep items may draw the points closer."""
+    closeness: float
+    """How many times closer than the grid's are the nodes between which likelihoods are interpolated."""
     seed: int = 0
 
     @classmethod
     def first(cls, n_factors: int, n_persons: int, most_points: float) -> "Rule":
-        """Fewer factors can afford closer points. What is left out adds up over people, so more need a wider reach."""
-        return cls(0.45 + 0.16 * n_factors, math.sqrt(2 * math.log(n_persons) + 16 + n_factors), most_points / 3)
+        """Fewer factors can afford closer points. What is left out or interpolated adds up over people."""
+        radius = math.sqrt(2 * math.log(n_persons) + 16 + n_factors)
+        return cls(0.45 + 0.16 * n_factors, radius, most_points / 3, max(3, (n_persons / 4) ** 0.25))
 
     def finer(self) -> "Rule":
-        return Rule(self.spacing / 1.2, self.radius + 0.25, 2 * self.most_points, self.seed + 1)
+        return Rule(self.spacing / 1.2, self.radius + 0.25, 2 * self.most_points, 1.3 * self.closeness, self.seed + 1)
 
     def points(self, size: int) -> float:
         """About how many there are for one person: the volume of a ball."""
         return math.pi ** (size / 2) / math.gamma(size / 2 + 1) * (self.radius / self.spacing) ** size
 
 
-def integrate(surface: Surface, rule: Rule, progress: Progress, run: Patterns) -> tuple[Expected, Floats]:
-    """The E-step, and [(mean, mean square), person, factor] of the posteriors."""
+def integrate(coarse: Surface, fine: Surface, rule: Rule, progress: Progress, run: Patterns) -> tuple[Expected, Floats]:
+    """The E-step on `fine`, and [(mean, mean square), person, factor] of the posteriors. `coarse` serves to find q."""
     progress.check()
-    rough, grid, parameters = Propagated(run, surface), surface.grid, surface.parameters
+    rough, theta, parameters = Propagated(run, coarse), fine.grid.theta, fine.parameters
     (n, size), steepness = rough.mean.shape, np.zeros(parameters.n_factors)
-    of_items = parameters.calibration(surface.vector).per_item(lambda family, x: family.steepness(x))
+    of_items = parameters.calibration(fine.vector).per_item(lambda family, x: family.steepness(x))
     np.maximum.at(steepness, parameters.factor, of_items)
     order = np.argsort(-steepness, kind="stable")
     root = np.asarray(np.linalg.cholesky(rough.covariance[:, order[:, None], order]), np.float64)
     steps = _steps(root, steepness[order], rule)
     shifts = np.random.default_rng([rule.seed, run.people.persons.start]).random((n, size))
-    totals, marginals, products = np.zeros(n), rough.marginals, np.zeros((n, size, size))
-    tables, normal = np.empty((2, size, grid.size)), np.empty((size, 2 * int(_MOST_Z / _LEAST_SPACING) + 3))
+    likelihoods, weights = run.likelihoods(fine.probability, fine.level_weights), run.weights
+    tables, peaks = tables_of(likelihoods)
+    mass, sums, products, moments = (
+        np.zeros(tables.shape),
+        np.zeros(n),
+        np.zeros((n, size, size)),
+        np.zeros((n, 2, size)),
+    )
+    normal = np.empty((size, 2 * int(_MOST_Z / _LEAST_SPACING) + 3))
+    scratch = np.empty((2, size, theta.size)), normal, np.empty((5, size)), np.empty(size, np.int64)
     batch = int(1 + _POINTS_BETWEEN_CHECKS / (rule.points(size) * (rule.spacing / steps).prod(axis=1).mean()))
     for first in range(0, n, batch):
         progress.check()
         own = slice(first, first + batch)
-        given = marginals[own], rough.mean[own], rough.sites[own], root[own], steps[own], shifts[own]
-        scratch = tables, normal, np.empty((5, size)), np.empty(size, np.int64)
-        _walk(grid.theta, order, math.exp(-0.5 * rule.radius**2), *given, totals[own], products[own], *scratch)
-    i, j = parameters.pairs
-    logliks = rough.logliks + np.log(totals * steps.prod(axis=1)) - size / 2 * math.log(2 * math.pi)
-    expected = rough.totals(logliks, marginals, (products[:, i, j] + products[:, j, i]) / totals[:, None])
-    return expected, np.array([marginals @ grid.theta, marginals @ grid.theta**2])
+        people = rough.patterns[own], weights[own], rough.mean[own], rough.sites[own]
+        lattices, found = (root[own], steps[own], shifts[own]), (mass, sums[own], products[own], moments[own])
+        _walk(tables, theta, order, math.exp(-0.5 * rule.radius**2), *people, *lattices, *found, *scratch)
+    logliks = rough.logliks + (peaks - rough.peaks)[rough.patterns].sum(axis=1)
+    logliks += np.log(sums * steps.prod(axis=1)) - size / 2 * math.log(2 * math.pi)
+    gradients = (products + products.swapaxes(1, 2))[:, *parameters.pairs] / sums[:, None]
+    return totals(run, fine, likelihoods, mass, logliks, gradients), moments.swapaxes(0, 1)
 
 
 def _steps(root: Floats, steepness: Floats, rule: Rule) -> Floats:
@@ -106,38 +117,44 @@ def _share_out(shares: Floats, level: int, node: int, t: float, share: float) ->
 
 @kernel
 def _walk(
+    tables: Floats,
     theta: Floats,
     order: Ints,
     least: float,
-    marginals: Floats,
+    patterns: Ints,
+    weights: Floats,
     mean: Floats,
     sites: Floats,
     root: Floats,
     steps: Floats,
     shifts: Floats,
-    totals: Floats,
+    mass: Floats,
+    sums: Floats,
     products: Floats,
-    tables: Floats,
+    moments: Floats,
+    work: Floats,
     normal: Floats,
     state: Floats,
     places: Ints,
 ) -> None:
-    """Depth first, and along each line from the middle up and then down. The rough `marginals` are replaced.
+    """Depth first, and along each line from the middle up and then down.
 
     `products` gets the sums of the products of two factors' log-likelihood slopes, each pair on one side only.
     """
     last, nodes, spacing, middle = order.size - 1, theta.size, theta[1] - theta[0], normal.shape[1] // 2
-    ratios, shares = tables[0], tables[1]
+    ratios, shares = work[0], work[1]
     weight, z, slope, line, line_slope = state[0], state[1], state[2], state[3], state[4]
     for p in range(len(mean)):
         for level in range(last + 1):
             f, variance = order[level], 0.0
             for k in range(level + 1):
                 variance += root[p, level, k] ** 2
+            own, farthest = patterns[p, f], (_MOST_Z + 1) ** 2 * variance
             for node in range(nodes):
-                exponent = 0.5 * (theta[node] - mean[p, f]) ** 2 / variance
-                scale = np.exp(exponent) * np.sqrt(2 * np.pi * variance) / spacing if exponent < 80 else 0.0
-                ratios[level, node], shares[level, node] = marginals[p, f, node] * scale, 0.0
+                ratios[level, node] = shares[level, node] = 0.0
+                if (theta[node] - mean[p, f]) ** 2 < farthest + (2 * spacing) ** 2:
+                    site = sites[p, 2, f] + theta[node] * (sites[p, 1, f] - 0.5 * sites[p, 0, f] * theta[node])
+                    ratios[level, node] = tables[own, node] * np.exp(min(-site, 200.0))
             reach = int(_MOST_Z / steps[p, level])
             for k in range(-reach, reach + 1):
                 normal[level, middle + k] = np.exp(-0.5 * ((k + shifts[p, level]) * steps[p, level]) ** 2)
@@ -179,7 +196,12 @@ def _walk(
                     products[p, f, order[above]] += slope[above] * line_slope[level]
                 level, returning = level - 1, True
 
-        totals[p] = line[0]
+        sums[p] = max(line[0], 1e-100)
         for level in range(last + 1):
+            f, first, second = order[level], 0.0, 0.0
+            own = patterns[p, f]
             for node in range(nodes):
-                marginals[p, order[level], node] = shares[level, node] * ratios[level, node] / line[0]
+                share = shares[level, node] * ratios[level, node] / sums[p]
+                mass[own, node] += weights[p] * share
+                first, second = first + share * theta[node], second + share * theta[node] ** 2
+            moments[p, 0, f], moments[p, 1, f] = first, second

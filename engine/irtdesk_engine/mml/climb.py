@@ -45,7 +45,7 @@ class Climb(ABC, Generic[Point]):
     def __init__(self, parameters: Parameters, progress: Progress) -> None:
         self._parameters, self._progress = parameters, progress
         self._secants: deque[Secant] = deque(maxlen=_MEMORY)
-        self.cycles = 0
+        self.cycles, self.most_cycles = 0, MOST_CYCLES
 
     @abstractmethod
     def _point(self, vector: Floats) -> Point:
@@ -58,7 +58,7 @@ class Climb(ABC, Generic[Point]):
     def to_mode(self, vector: Floats) -> tuple[Point, Floats, bool]:
         """The last point visited, a last small step from it, and whether that reaches the mode."""
         here = self._visit(vector)
-        while self.cycles < MOST_CYCLES:
+        while self.cycles < self.most_cycles:
             step = self._limited(here, self._direction(here))
             gain = 0.5 * float(step @ here.gradient)
             if gain <= 0 and self._secants:
