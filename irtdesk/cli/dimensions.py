@@ -1,7 +1,7 @@
 """The options and output of `irtdesk fit` that look for dimensions, and fit models with several factors."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -9,6 +9,8 @@ import pandas as pd
 
 from irtdesk.cli import out
 from irtdesk.cli.output import Section, findings_json, items_json, print_findings, print_json, terminal_progress
+from irtdesk.project.document import Document
+from irtdesk.project.results import Results
 from irtdesk_engine import FactorFit, Fit, InputError, Progress, Responses, explore, fit_factors
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.overrides import Overrides, positions, split_list
@@ -54,25 +56,34 @@ def sections(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Ite
     yield Section("dimensions", content, lines)
 
 
-def run(arguments: argparse.Namespace, reading: Reading, responses: Responses) -> int:
-    kind, *others = asked(arguments)
-    allowed = {"scores": "eap", "method": "mml"}
-    clashes = [OPTIONS[other] for other in others] + [
+def clashes(arguments: argparse.Namespace) -> list[str]:
+    """The options given that a model with several factors cannot follow."""
+    allowed = {"scores": "eap", "method": "mml", "convention": "ab"}
+    return [OPTIONS[other] for other in asked(arguments)[1:]] + [
         name.replace("_", "-") + (f" {value}" if name in allowed else "")
         for name, value in vars(arguments).items()
         if name not in _WITH_FACTORS and value != arguments.default_of(name) and value != allowed.get(name)
     ]
-    if clashes:
+
+
+def run(arguments: argparse.Namespace, reading: Reading, responses: Responses) -> int:
+    kind = asked(arguments)[0]
+    if clashing := clashes(arguments):
         raise InputError(
-            f"--{OPTIONS[kind]} does not go with --{clashes[0]}. A model with several factors "
+            f"--{OPTIONS[kind]} does not go with --{clashing[0]}. A model with several factors "
             "is fitted by marginal ML, and gives EAP scores. For the rest, fit one factor's items with --items."
         )
     factors = _factors(getattr(arguments, OPTIONS[kind]), responses)
     with terminal_progress() as progress:
         result = fit_factors(responses, factors, arguments.model, kind=kind, priors=arguments.priors, progress=progress)
+    return report(arguments, result, lambda: out.factor_document(arguments, reading, result))
+
+
+def report(arguments: argparse.Namespace, result: FactorFit, saved: Callable[[], tuple[Document, Results]]) -> int:
+    with terminal_progress() as progress:
         findings = most_serious_first([*result.findings, *result.error_findings(progress)])
     if arguments.out:
-        out.write(arguments, *out.factor_document(arguments, reading, result), table="loadings")
+        out.write(arguments, *saved(), table="loadings")
     if arguments.json:
         print_json({**_content(result, bool(arguments.scores)), "findings": findings_json(findings)})
         return 0

@@ -10,6 +10,7 @@ from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.dimensions.fitting import FACTOR_MODELS
 from irtdesk_engine.dimensions.structure import OPTIONS, Structure
 
+FACTORS_PAGE = "Dimensions/Model"
 _REMEMBERED = 3
 
 
@@ -44,10 +45,15 @@ def factor_fit(context: Context, structure: Structure) -> FactorFit:
 
 
 def keep_factor_fit(context: Context, structure: Structure, result: FactorFit) -> None:
-    known: OrderedDict[Structure, FactorFit] = whole_fit(context).once("factor fits", OrderedDict)
+    known = known_factor_fits(whole_fit(context))
     known[structure] = result
     if len(known) > _REMEMBERED:
         known.popitem(last=False)
+
+
+def shows_factors(page: str) -> bool:
+    """Whether a project that was saved on this page had its factor model on show."""
+    return page.startswith("Dimensions/") and page != "Dimensions/Explore"
 
 
 def factor_command(spec: Spec, structure: Structure) -> str:

@@ -34,7 +34,7 @@ class Assignments(QWidget):
         self.table, self.menu = TableView(session), QMenu(self)
         self.move_button = button("Move selected items to…", self._from_button, "Shift or Ctrl selects several.")
         view = self.table.view
-        view.clicked.connect(lambda index: index.column() and self._from_cell(index))
+        view.clicked.connect(lambda index: self._from_cell(index) if index.column() else None)
         view.activated.connect(self._from_cell)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(lambda place: self._offer(view.viewport().mapToGlobal(place)))

@@ -8,8 +8,8 @@ import pytest
 from scipy.special import logsumexp
 
 import irtdesk_engine as irt
-from irtdesk_engine.dimensions.information import covariance
 import plain
+from irtdesk_engine.dimensions.information import covariance
 
 
 def factor_data(model, sets, correlation, persons, seed, repeats=False):

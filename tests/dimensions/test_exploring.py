@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from factored import alike, scales
 
 import irtdesk_engine as irt
+from factored import alike, scales
 from irtdesk.cli.main import main
 from irtdesk_engine.analysis.eigenvalues import principal_components, random_eigenvalues
 from irtdesk_engine.analysis.factor_analysis import factor_analysis

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from factored import alike, answers, scales
 
 import irtdesk_engine as irt
+from factored import alike, answers, scales
 from irtdesk_engine.data.tables import as_responses
 from irtdesk_engine.dimensions.structure import Structure, sets_by_prefix
 

@@ -2,12 +2,12 @@ import json
 import shlex
 
 import pytest
-from factored import alike, scales
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 import irtdesk_engine as irt
+from factored import alike, scales
 from irtdesk.cli.main import main
 from irtdesk.ui.tour import settle
 from window.driving import LEFT, cells, click_box, numbers, open_file, press, turn_to

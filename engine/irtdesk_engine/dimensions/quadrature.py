@@ -76,9 +76,13 @@ def integrate(coarse: Surface, fine: Surface, rule: Rule, progress: Progress, ru
     for first in range(0, n, batch):
         progress.check()
         own = slice(first, first + batch)
-        people = rough.patterns[own], weights[own], rough.mean[own], rough.sites[own]
-        lattices, found = (root[own], steps[own], shifts[own]), (mass, sums[own], products[own], moments[own])
-        _walk(tables, theta, order, math.exp(-0.5 * rule.radius**2), *people, *lattices, *found, *scratch)
+        given = (
+            *(rough.patterns[own], weights[own], rough.mean[own], rough.sites[own]),
+            *(root[own], steps[own], shifts[own]),
+            *(mass, sums[own], products[own], moments[own]),
+            *scratch,
+        )
+        _walk(tables, theta, order, math.exp(-0.5 * rule.radius**2), *given)
     logliks = rough.logliks + (peaks - rough.peaks)[rough.patterns].sum(axis=1)
     logliks += np.log(sums * steps.prod(axis=1)) - size / 2 * math.log(2 * math.pi)
     gradients = (products + products.swapaxes(1, 2))[:, *parameters.pairs] / sums[:, None]
