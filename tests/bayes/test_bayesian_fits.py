@@ -173,6 +173,11 @@ def test_trouble_with_the_sampler_is_said_in_words(graded):
     assert "2 divergences" in checks.verdict() and not checks.converged and checks.needs_better_tuning
 
 
+def test_a_run_that_is_merely_short_is_not_run_again():
+    result = irt.fit(scores_of("2pl", 200, [2] * 30), method="bayes", bayes=irt.BayesOptions(chains=2, draws=100))
+    assert result.draws.warmup == 150 and result.sampler().max_rhat > 1.05 and "few_effective_draws" in codes(result)
+
+
 def test_a_failed_short_warm_up_is_followed_by_a_full_one():
     """Centring is the wrong form for people who do not differ."""
     responses = gradings(np.random.default_rng(15), np.zeros(8), [[0], [0], [0]], 60)

@@ -100,20 +100,18 @@ class SamplerChecks:
     @property
     def needs_better_tuning(self) -> bool:
         """As opposed to more draws: a short run has a high R-hat and a small ESS however well it is tuned."""
-        chance = MOST_RHAT if self.size >= 10 * LEAST_ESS else _HOPELESS_RHAT
-        return (
-            bool(self.divergences)
-            or self.max_rhat > chance
-            or min(self.min_ess_bulk, self.min_ess_tail) < self.size / 10
-        )
+        by_chance = 1 + (MOST_RHAT - 1) * max(1, 10 * LEAST_ESS / self.size)
+        least = min(self.min_ess_bulk, self.min_ess_tail) if self.size > 2 * LEAST_ESS else self.min_ess_bulk
+        return bool(self.divergences) or self.max_rhat > by_chance or least < self.size / 10
 
     def verdict(self) -> str:
-        problems = [finding for finding in self.findings() if finding.severity != "info"]
+        trouble = any(finding.severity != "info" for finding in self.findings())
+        divergences = counted(self.divergences, "divergence") if self.divergences else "no divergences"
+        deep = counted(self.too_deep, "draw") if self.too_deep else "no draws"
         return (
-            f"{'The sampler had trouble' if problems else 'The sampler did its job'}: "
-            f"{counted(self.divergences, 'divergence') if self.divergences else 'no divergences'}, R-hat at most "
-            f"{self.max_rhat:.3f}, and at least {min(self.min_ess_bulk, self.min_ess_tail):,.0f} effective draws "
-            "of every parameter."
+            f"The sampler {'had trouble' if trouble else 'did its job'}: {divergences}, {deep} at the greatest tree "
+            f"depth, R-hat at most {self.max_rhat:.3f}, and at least {min(self.min_ess_bulk, self.min_ess_tail):,.0f} "
+            "effective draws of every parameter."
         )
 
     def findings(self) -> Iterator[Finding]:
