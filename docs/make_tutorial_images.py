@@ -8,6 +8,7 @@ Run `irtdesk setup-stan` first. With no display, set QT_QPA_PLATFORM=offscreen.
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PySide6.QtWidgets import QPushButton
 
 from irtdesk.ui.application import Collector, application, keep_settings_in
@@ -16,6 +17,21 @@ from irtdesk.ui.style import choose_theme
 from irtdesk.ui.tour import settle
 
 IMAGES = Path(__file__).parent / "images"
+
+
+def simulated_quiz() -> str:
+    """As cells copied from a spreadsheet."""
+    rng, key = np.random.default_rng(3), np.array(list("BADCCABD"))
+    knows = rng.logistic(size=(60, key.size)) < rng.normal(0.3, 1.3, (60, 1))
+    chosen = np.where(knows, key, rng.choice(list("ABCD"), knows.shape)).astype(object)
+    chosen[4, 2], chosen[9, 6] = "7", ""
+    rows = [
+        ["Simulated quiz"],
+        ["Student", "Class", *(f"Q{n + 1}" for n in range(key.size)), "Total"],
+        ["Key", "", *key],
+    ]
+    rows += [[f"{n + 1:03}", f"7{'ab'[n % 2]}", *row, str((row == key).sum())] for n, row in enumerate(chosen)]
+    return "\n".join("\t".join(row) for row in rows)
 
 
 def follow(window: MainWindow) -> None:
@@ -29,6 +45,11 @@ def follow(window: MainWindow) -> None:
     def picture(name: str) -> None:
         settle(window)
         workspace.page.grab().save(str(IMAGES / f"tutorial-{name}.png"), quality=0)
+
+    workspace.paste_cells(simulated_quiz())
+    settle(window)
+    workspace.check.grab().save(str(IMAGES / "import-check.png"), quality=0)
+    workspace.check.end()
 
     window.open_example("maths")
     picture("overview")
@@ -70,7 +91,7 @@ def main() -> None:
         try:
             follow(window)
         finally:
-            window.close()
+            window.close_unasked()
             window.stop_work()
 
 

@@ -43,7 +43,7 @@ def most_serious_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def without_options(message: str) -> str:
     """For the window, where a hint such as "(--key)" means nothing."""
-    return re.sub(r" \(--[a-z][a-z, -]*\)", "", message)
+    return re.sub(r" \(--[a-z][a-z0-9, -]*\)", "", message)
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:

@@ -56,7 +56,9 @@ def data_content(responses: Responses) -> DataContent:
     by_answer = responses.has_repeats or responses.n_persons * responses.n_items > _MOST_CELLS
     columns = _by_answer(responses) if by_answer else _by_person(responses)
     frame = pd.DataFrame({column.key: values for column, values in columns}, copy=False)
-    return DataContent(_sentence(responses, by_answer), Table("Responses", frame, [column for column, _ in columns]))
+    return DataContent(
+        data_sentence(responses, by_answer), Table("Responses", frame, [column for column, _ in columns])
+    )
 
 
 def person_column(responses: Responses) -> Column:
@@ -101,7 +103,7 @@ def _by_answer(responses: Responses) -> _Columns:
     return columns if responses.rater is None else [*columns, (Column("rater", "Rater"), responses.rater)]
 
 
-def _sentence(responses: Responses, by_answer: bool) -> str:
+def data_sentence(responses: Responses, by_answer: bool = False) -> str:
     people, items = counted(responses.n_persons, "person", "people"), counted(responses.n_items, "item")
     sentences = [f"{people} gave {counted(responses.score.size, 'answer')} to {items}."]
     repeats, pairs = int(responses.is_repeat.sum()), responses.n_persons * responses.n_items

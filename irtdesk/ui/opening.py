@@ -71,6 +71,7 @@ def accept(session: Session, reading: Reading, replacing: Dataset | None) -> Non
         if data.path:
             recent.remember(data.path)
         session.open(data)
+        session.page_wanted.emit("Overview")
 
     name = _name_for(reading, session.document)
     session.jobs.submit(OPEN, f"Opening {name}", lambda _: Dataset.of(reading, name), opened)

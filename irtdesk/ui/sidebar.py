@@ -78,7 +78,9 @@ class Sidebar(QFrame):
         for index, analysis in enumerate(analyses):
             item = self.analyses.item(index) or QListWidgetItem(self.analyses)
             spec, draft = analysis.spec, analysis.spec == document.draft
-            item.setText(analysis.name if data and spec.data.shares_reading(data) else f"{spec.data.name}: {analysis.name}")
+            item.setText(
+                analysis.name if data and spec.data.shares_reading(data) else f"{spec.data.name}: {analysis.name}"
+            )
             state = "Not kept: the next change replaces it." if draft else ""
             item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
             font = item.font()

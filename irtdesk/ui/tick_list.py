@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from irtdesk.ui.widgets import button, column, row
 
-_ROWS_SHOWN = 8
+_ROWS_SHOWN = 7
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
@@ -19,7 +19,9 @@ def short_list(name: str, texts: Iterable[str]) -> QListWidget:
     widget.setUniformItemSizes(True)
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     widget.addItems(list(texts))
-    widget.setFixedHeight(min(max(widget.count(), 2), _ROWS_SHOWN) * (widget.fontMetrics().height() + 4) + 8)
+    height = widget.fontMetrics().height() + 5
+    widget.setStyleSheet(f"QListView::item {{ height: {height}px; }}")
+    widget.setFixedHeight(min(max(widget.count(), 2), _ROWS_SHOWN) * height + 4)
     return widget
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.plots.canvas import Canvas
@@ -23,6 +23,8 @@ from irtdesk.ui.widgets import Switch
 from irtdesk_engine import StanMissing
 from irtdesk_engine.bayes.hierarchical import offer
 from irtdesk_engine.models import HIERARCHICAL
+
+_PASTED = "Name\tQ1\tQ2\tQ3\nAda\tB\tA\tD\nBen\tB\tC\tA\nCy\tD\tA\t\nDi\tA\tA\tD\nEli\tB\tC\tD\n"
 
 
 def settle(window: MainWindow, seconds: float = 180) -> None:
@@ -79,6 +81,25 @@ def studies(window: MainWindow) -> Iterator[str]:
     yield "design plan"
 
 
+def import_checks(window: MainWindow) -> Iterator[str]:
+    """Show the import check on a file, and on pasted cells that need a key, which is then typed."""
+    check = window.workspace.check
+    window.open_file(EXAMPLES["maths"].path)
+    settle(window)
+    yield "import check"
+    window.workspace.paste_cells(_PASTED)
+    settle(window)
+    yield "import check question"
+    if check.card and isinstance(typed := check.card.form.focus, QLineEdit):
+        typed.setText("BAD")
+        check.card.apply()
+        settle(window)
+    if not check.accept_button.isEnabled():
+        window.workspace.session.problem.emit("The key was not taken.")
+    yield "import check keyed"
+    check.end()
+
+
 def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
     """Yields the name of each picture, and what went wrong there, if anything did."""
     problems: list[str] = []
@@ -106,6 +127,8 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
             workspace.session.problem.connect(problems.append)
             settle(window)
             yield picture(window, "start")
+            for view in import_checks(window):
+                yield picture(window, view)
             for name in EXAMPLES:
                 window.start.examples[name].click()
                 settle(window)
@@ -127,7 +150,7 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
             settle(window)
             yield picture(explorer, "curve explorer")
         finally:
-            window.close()
+            window.close_unasked()
             window.stop_work()
             sys.excepthook = hook
             QSettings().sync()

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from importing.files import FIRST_NAMES, grid, look, matrix, numbered, scores, with_ids, worded
@@ -79,17 +78,27 @@ def test_blank_and_duplicate_names():
     assert reading.responses.names == ("Q1", "Q1 (3)", "Column D", "Q4", "Q1 (2)", "Q6")
 
 
-def test_a_spacer_row_is_nobody_and_numbering_still_follows_the_sheet():
+@pytest.mark.parametrize("trailing", [0, 1, 500])
+@pytest.mark.parametrize("persons", [3, 20])
+def test_without_ids_a_row_of_empty_cells_between_people_keeps_its_place(persons, trailing):
+    header, *rows = grid(RIGHT[:persons])
+    responses = look([header, *rows[:2], [""] * 6, *rows[2:], *[[""] * 6] * trailing]).responses
+    assert responses.matrix().tolist() == [*rows[:2], [-1] * 6, *rows[2:]]
+
+
+def test_an_empty_line_is_nobody_and_numbering_still_follows_the_sheet():
     header, *rows = grid(RIGHT)
-    responses = look([header, *rows[:2], [""] * 6, *rows[2:]]).responses
+    responses = look([header, *rows[:2], [], *rows[2:]]).responses
     assert (responses.n_persons, responses.ids[:3]) == (20, ["1", "2", "4"])
 
 
-def test_a_blank_row_is_a_person_where_blanks_mean_no_answer():
+def test_blank_rows_are_spacing_beside_ids_counts_and_subtotals_or_between_all_rows():
     header, *rows = grid(RIGHT)
-    rows[7][2] = ""
-    responses = look([header, *rows[:2], [""] * 6, *rows[2:]]).responses
-    assert np.flatnonzero(responses.answered == 0).tolist() == [2]
+    blank = [""] * 6
+    assert matrix(look([HEADER, *ROWS[:5], [*blank, ""], *ROWS[5:]])) == rows
+    assert matrix(look([header, *(line for row in rows for line in (row, blank))])) == rows
+    assert look("Q1,Q2,freq\n0,0,5\n0,1,5\n,,\n1,0,5\n1,1,5\n").responses.n_persons == 20
+    assert matrix(look([header, *rows[:9], blank, header, *rows[9:]])) == rows
 
 
 def test_the_user_overrules_the_rows():

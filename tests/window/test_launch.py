@@ -47,6 +47,7 @@ def test_self_test_saves_a_picture_of_each_page(tmp_path):
     done = python("-c", command, "self-test", "--out", str(tmp_path))
     assert done.returncode == 0, done.stdout + done.stderr
     wanted = {f"{name}-{page.title.lower().replace(' ', '-')}.png" for name in EXAMPLES for page in PAGES}
+    wanted |= {"import-check.png", "import-check-question.png", "import-check-keyed.png"}
     assert wanted <= {file.name for file in tmp_path.iterdir()}
 
 

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 import numpy as np
 
 from irtdesk_engine.data.building import Built
-from irtdesk_engine.data.cells import Value
+from irtdesk_engine.data.cells import Value, value_of
 from irtdesk_engine.data.files.text import SEPARATORS
 from irtdesk_engine.data.long_form import Levels
+from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import CHOSEN, Decision, Plan
 from irtdesk_engine.data.rules import names
-from irtdesk_engine.data.rules.columns import NO_KEY, UNKNOWN_ORDER
+from irtdesk_engine.data.rules.columns import MENTIONS, NO_KEY, UNKNOWN_ORDER
 from irtdesk_engine.data.rules.outsiders import NAMED_UNLIKE, OFF_SCALE
 from irtdesk_engine.data.rules.scoring import KEYED, Scored
+from irtdesk_engine.data.rules.zeros import doubtful_zero
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.data.table import Field, Table
 from irtdesk_engine.findings import Finding, Remedy, counted, listing
@@ -49,6 +51,7 @@ _COLUMN_ROLES = {
 _SET_ASIDE = {
     UNKNOWN_ORDER: ("unordered_text", "Give the order of the answers to use them as items."),
     NO_KEY: ("unscored_options", "Give a key to use them as items."),
+    MENTIONS: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
     OFF_SCALE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
     NAMED_UNLIKE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
 }
@@ -85,6 +88,15 @@ def about_rows(plan: Plan) -> Iterator[Note]:
             "." if role == "blank" else f", not data: {_of_each(reason, rows)}."
         )
         yield Decision("skip_rows" if role == "skipped" else "keep_rows", sentence, values=numbers, cell=(rows[0], 0))
+
+
+def about_absent(rows: Sequence[int]) -> Decision:
+    numbers = tuple(str(row + 1) for row in rows)
+    start = (
+        f"Row {numbers[0]} is blank, and is" if len(rows) == 1 else f"Rows {listing(numbers)} are blank, and each is"
+    )
+    sentence = f"{start} kept as a person with no answers, so that the scores line up with the rows."
+    return Decision("skip_rows", sentence, values=numbers, cell=(rows[0], 0))
 
 
 def about_columns(table: Table, plan: Plan) -> Iterator[Note]:
@@ -195,6 +207,20 @@ def about_gaps(items: Sequence[Scored], locate: Locate) -> Iterator[Note]:
     if more := slips[20:]:
         message = f"{counted(len(more), 'more value')} read as no answer: {listing([slip[2] for slip in more])}."
         yield Finding("stray_value", "warning", message, _names(item for slip in more for item in slip[1]))
+
+
+def about_zeros(items: Sequence[Scored], locate: Locate, overrides: Overrides) -> Iterator[Finding]:
+    if 0 in map(value_of, overrides.not_missing) or not (doubt := doubtful_zero(items)):
+        return
+    members, severity = doubt
+    cells, top = counted(sum(item.answers[0] for item in members), "cell"), members[0].labels[-1]
+    message = (
+        f"0 is read as the lowest score: {cells} in {counted(len(members), 'item')}. "
+        f"If the scale is 1 to {top} and 0 means no answer, say so (--missing 0)."
+    )
+    remedies = (Remedy("missing", "Treat 0 as no answer", value="0"), Remedy("not_missing", "0 is a score", value="0"))
+    why = "Some surveys record “not applicable” as 0. Counted as a score, it would pull those people down."
+    yield Finding("possible_code", severity, message, _names(members), remedies, why, locate(members[0].source, 0.0))
 
 
 def about_people(table: Table, plan: Plan, built: Built) -> Iterator[Note]:

@@ -10,7 +10,7 @@ from irtdesk_engine.data.cells import Value, says_no_answer, value_of
 from irtdesk_engine.data.files.source import Source
 from irtdesk_engine.data.long_form import Levels, item_fields
 from irtdesk_engine.data.overrides import Overrides, positions, row_numbers
-from irtdesk_engine.data.plan import ColumnPlan, Decision, Plan, Question
+from irtdesk_engine.data.plan import ColumnPlan, Decision, Plan, Question, RowPlan
 from irtdesk_engine.data.recoding import recoded
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.roles import kinds_given, long_columns, long_roles, wide_roles
@@ -18,7 +18,7 @@ from irtdesk_engine.data.rules.headings import check_alignment, table_of
 from irtdesk_engine.data.rules.keys import Key, find_key, fits
 from irtdesk_engine.data.rules.kinds import TEXT, VARIED
 from irtdesk_engine.data.rules.names import scales_in
-from irtdesk_engine.data.rules.rows import guess_rows
+from irtdesk_engine.data.rules.rows import absent_people, guess_rows
 from irtdesk_engine.data.rules.scoring import Scored, score_items
 from irtdesk_engine.data.rules.strings import split_strings
 from irtdesk_engine.data.sheet import Sheet
@@ -47,6 +47,7 @@ class Reading:
     """The data rows under their names, once those are known."""
     offered: tuple[str, ...] = ()
     """The items before the user picked among them."""
+    key: Key | None = None
 
     @property
     def scales(self) -> dict[str, tuple[str, ...]]:
@@ -111,13 +112,17 @@ class Examination:
             self._decide(layout="strings")
             table = self._rows(split, replace(overrides, header=0 if header is None else header + 1))
             items = self._columns(table)
+        if not isinstance(items, InputError) and (absent := self._absent_people()):
+            table = self._table(self._plan.header, tuple(row for row in self._plan.rows if row.row not in absent))
+            items = self._columns(table)
+            self._notes.append(account.about_absent(sorted(absent)))
         self._notes += account.about_rows(self._plan)
         if sheet.separator and self._plan.header is not None:
             check_alignment(table, row_numbers(overrides.keep_rows, sheet.n_rows))
         if isinstance(items, InputError):
             raise items
         self._notes += account.about_columns(table, self._plan)
-        self._reading = replace(self._reading, offered=tuple(items.offered))
+        self._reading = replace(self._reading, offered=tuple(items.offered), key=items.key)
         self._progress.report("Checking the answers")
         self._score(table, items)
         self._progress.report("Collecting the responses")
@@ -131,9 +136,23 @@ class Examination:
         return self._plan.layout == "wide" and (found < 2 or (has_long_numbers and self._plan.header is None))
 
     def _rows(self, sheet: Sheet, overrides: Overrides) -> Table:
-        header, rows = guess_rows(sheet, overrides)
-        table = table_of(sheet, header, rows)
-        self._reading = replace(self._reading, sheet=sheet, table=table)
+        self._reading = replace(self._reading, sheet=sheet)
+        return self._table(*guess_rows(sheet, overrides))
+
+    def _absent_people(self) -> set[int]:
+        """Where only its place says who a row is, a blank one is somebody who gave no answers."""
+        plan = self._plan
+        if (
+            plan.having("id", "name", "count")
+            or self._overrides.weight
+            or all(row.role != "blank" for row in plan.rows)
+        ):
+            return set()
+        return absent_people(self._reading.sheet, plan.rows)
+
+    def _table(self, header: int | None, rows: tuple[RowPlan, ...]) -> Table:
+        table = table_of(self._reading.sheet, header, rows)
+        self._reading = replace(self._reading, table=table)
         self._decide(
             header=header,
             rows=rows,
@@ -214,6 +233,7 @@ class Examination:
         self._decide(items=tuple(plans), omitted=omitted)
         self._notes += account.about_scales(scored, items.key.origin if items.key else "")
         self._notes += [*changes, *account.about_gaps(scored, items.locate)]
+        self._notes += account.about_zeros(scored, items.locate, overrides)
 
 
 def _too_few_items(table: Table, plan: Plan, names: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from irtdesk_engine.data.cells import folded, shown, value_of
@@ -11,6 +12,7 @@ from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Remedy, listing
 
 Names = tuple[str, ...]
+_BAR = "|"
 
 
 def _option(metavar: str, meaning: str, default: Any = None, choices: Names = ()) -> Any:
@@ -48,7 +50,7 @@ class Overrides:
         "VALUES", "values that are answers, though they look like codes or slips", ()
     )
     omitted: str | None = _option("", "how no answer counts; by default wrong if keyed", choices=("missing", "wrong"))
-    order: tuple[str, ...] = _option("LABELS", "text answers from low to high", ())
+    order: tuple[str, ...] = _option("LABELS", "text answers from low to high; a | parts two scales", ())
     reverse: tuple[str, ...] = _option("ITEMS", "reverse-keyed items", ())
     merge: tuple[str, ...] = _option("MERGES", "neighbouring categories to join, such as 1+2,4+5 or Q1:Q5=1+2", ())
     repeats: str | None = _option(
@@ -128,6 +130,17 @@ class Overrides:
             not_missing=_with((text for text in self.not_missing if value_of(text) not in said), answers),
             order=tuple(text for text in self.order if value_of(text) not in codes),
         )
+
+    @property
+    def orders(self) -> list[Names]:
+        """One for each scale."""
+        return [tuple(labels) for is_bar, labels in groupby(self.order, _BAR.__eq__) if not is_bar]
+
+    def with_order(self, labels: Sequence[str]) -> Self:
+        """In place of any earlier order of much the same answers."""
+        given = set(map(value_of, labels))
+        others = (one for one in self.orders if 2 * len(given & set(map(value_of, one))) <= min(len(one), len(given)))
+        return replace(self, order=(*(label for one in others for label in (*one, _BAR)), *labels))
 
     def mended(self, remedy: Remedy) -> Self:
         """After one of the reader's own remedies: see `MENDS`."""

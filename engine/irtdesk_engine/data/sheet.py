@@ -95,6 +95,8 @@ class Sheet:
     encoding: str = ""
     has_names: bool = False
     """Whether the format itself says that the first row holds the names and every other row is a case."""
+    is_spaced: bool = False
+    """Whether its blank rows are empty lines of text, which hold no cells and so stand for nobody."""
     findings: tuple[Finding, ...] = ()
 
     @property

@@ -61,7 +61,8 @@ class Account(QWidget):
         card.setObjectName("finding")
         card.setProperty("severity", finding.severity)
         card.setToolTip(tip(finding.why))
-        text = paragraph(f"{SIGNS[finding.severity]} {_cut(without_options(finding.message))}")
+        text = row(column(label(SIGNS[finding.severity]), None), paragraph(_cut(without_options(finding.message))))
+        text.setStretch(1, 1)
         buttons = [
             button(remedy.label, partial(self.changed.emit, look.overrides.mended(remedy)))
             for remedy in finding.remedies

@@ -66,7 +66,8 @@ class ImportCheck(QWidget):
         self.tools = {
             topic: button(text, partial(self.edit, topic), hint, "quiet") for topic, (text, hint) in _TOOLS.items()
         }
-        self._side = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._side = QScrollArea(widgetResizable=True)
+        self._side.setFrameShape(QFrame.Shape.NoFrame)
         self._side.setWidget(boxed(column(self.problem, self._card_place, self.account, None, margin=12, spacing=6)))
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._side.setMinimumWidth(370)
@@ -113,8 +114,13 @@ class ImportCheck(QWidget):
             self.toggled.emit()
 
     def accept(self) -> None:
-        if self.look and self.look.reading.responses and not self._is_busy:
-            opening.accept(self._session, self.look.reading, self._replacing)
+        look, old = self.look, self._replacing
+        if look is None or look.reading.responses is None or self._is_busy:
+            return
+        if old and old.source is look.reading.source and old.overrides == look.overrides:
+            self.end()
+        else:
+            opening.accept(self._session, look.reading, old)
 
     def change(self, overrides: Overrides) -> None:
         """Read again in a job. If that is refused, the reason is shown and nothing changes."""

@@ -80,7 +80,7 @@ def _order(look: Look, desk: Desk, selected: list[str]) -> Form:
         if answers.count() < 2:
             raise InputError("Select the columns whose answers are to be put in order.")
         aside = [one.name for one in plan.columns if one.name in selected and one.role != "item" and not asked]
-        ordered = look.overrides.changed(order=texts())
+        ordered = look.overrides.with_order(texts())
         return ordered.with_role(aside, "item") if aside and plan.layout != "long" else ordered
 
     moves = row(button("Up", partial(move, -1)), button("Down", partial(move, 1)), button("Turn over", turn_over), None)

@@ -58,7 +58,8 @@ def key_form(look: Look, desk: Desk, selected: list[str]) -> Form:
             desk.change(overrides.changed(key=name))
 
     typed.textEdited.connect(spread)
-    table.itemChanged.connect(lambda: (typed.clear(), count.hide()))
+    table.itemChanged.connect(typed.clear)
+    table.itemChanged.connect(count.hide)
     beside = [answer(key.label, desk, overrides.mended(key), "primary") for key in look.key_files]
     found: list[Part] = [paragraph("This key lies in the same folder, and fits:"), *beside] if beside else []
     places = [button("From a file…", from_file), *_places(look, desk)]

@@ -35,6 +35,7 @@ class Preview(QTableView):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setCornerButtonEnabled(False)
+        self.setStyleSheet("QTableCornerButton::section { background: palette(base); border: none; }")
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(_Cells(self))
         self.setHorizontalHeader(_Headings(self, Qt.Orientation.Horizontal))
@@ -45,7 +46,7 @@ class Preview(QTableView):
     def show_look(self, look: Look | None) -> None:
         """The place and the selection are kept while the cells are the same."""
         before, selection = self.sheet, self.selectionModel()
-        self.sheet = look and SheetModel(look.reading)
+        self.sheet = SheetModel(look.reading) if look else None
         place = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
         self.setModel(self.sheet)
         if selection:
@@ -62,6 +63,7 @@ class Preview(QTableView):
                 header.resizeSection(column, wanted * letter + 12)
         self.updateGeometries()
         if before and (before.rowCount(), before.columnCount()) == (self.sheet.rowCount(), self.sheet.columnCount()):
+            self._stand_on(*self._anchor)
             self.horizontalScrollBar().setValue(place[0])
             self.verticalScrollBar().setValue(place[1])
         else:
@@ -81,22 +83,27 @@ class Preview(QTableView):
         self.selected.emit()
 
     def jump_to(self, row: int, column: int) -> None:
-        index = self.model().index(row, column)
-        self.setCurrentIndex(index)
-        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
-        self._anchor = (row, column)
-        self.choose([row], [column])
+        self.pick(row, column, Qt.KeyboardModifier.NoModifier)
+        self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
         self.setFocus()
 
     def pick(self, row: int | None, column: int | None, keys: Qt.KeyboardModifier) -> None:
         """As in a spreadsheet: Shift extends the selection, and Ctrl adds to it."""
+        here = (max(self.rowAt(0), 0) if row is None else row, max(self.columnAt(0), 0) if column is None else column)
+        self._stand_on(*here)
         if not keys & _SHIFT:
-            self._anchor = (row or 0, column or 0)
+            self._anchor = here
         rows, columns = (
             set() if at is None else set(range(min(at, start), max(at, start) + 1))
             for at, start in zip((row, column), self._anchor, strict=True)
         )
         self.choose(*((self.rows ^ rows, self.columns ^ columns) if keys & _CONTROL else (rows, columns)))
+
+    def _stand_on(self, row: int, column: int) -> None:
+        """Where the arrow keys start from."""
+        self.setAutoScroll(False)
+        self.setCurrentIndex(self.model().index(row, column))
+        self.setAutoScroll(True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -150,12 +157,14 @@ class _Cells(QStyledItemDelegate):
         painter.fillRect(box.adjusted(0, 0, -1, -1), theme.colour("warning", 0.28) if meaning == "no answer" else fill)
         if text := sheet.text(row, column):
             font = QFont(option.font)
-            font.setStrikeOut(meaning == "no answer" and len(text.strip(" .-")) > 0)
             font.setBold(meaning == "right")
             font.setItalic(not is_data)
             painter.setFont(font)
             painter.setPen(theme.colour("ink" if is_data and role != "ignored" and meaning != "wrong" else "muted"))
             _write(painter, box, text)
+            if meaning == "no answer":
+                painter.setPen(theme.colour("warning"))
+                painter.drawText(box.adjusted(0, 0, -4, 0), _RIGHT, "×")
         if is_chosen and row in view.rows and len(view.rows) == len(view.columns) == 1:
             painter.setPen(theme.colour("ink"))
             painter.drawRect(box.adjusted(0, 0, -2, -2))

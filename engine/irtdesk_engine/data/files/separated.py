@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from irtdesk_engine.data.files.decoding import blocks
 from irtdesk_engine.data.sheet import CELLS_PER_CHUNK, Column, Part, check_size
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import Progress
@@ -23,12 +24,13 @@ def separated_columns(data: bytes, separator: str, sample: list[list[str]], prog
     """`sample` holds the first rows, already split."""
     # One spare column shows whether some later line is longer than any in the sample.
     width = max(map(len, sample), default=1) + 1
-    lines = data.count(b"\n") + 1
+    lines = sum(block.count(b"\n") for block in blocks(data)) + 1
     long = {index for row in sample[_HEAD:] for index, cell in enumerate(row) if len(cell) > 6}
     listed = _never_repeating(sample[_HEAD:-1], data, lines)
     while True:
         check_size(lines, width - 1)
-        numbered = separator.join(f'"{index}"' for index in range(width)).encode() + b"\n" + data
+        # Unlike +, join lets other threads run while it copies.
+        numbered = b"\n".join([separator.join(f'"{index}"' for index in range(width)).encode(), data])
         try:
             columns = _Parser(numbered, separator, width, lines, progress).columns(long - listed, listed)
             if not columns[-1].filled.any():

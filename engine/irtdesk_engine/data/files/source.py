@@ -5,7 +5,7 @@ import io
 import threading
 import zlib
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from irtdesk_engine.data.cells import folded
 from irtdesk_engine.data.files.labelled import read_labelled
@@ -16,6 +16,9 @@ from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
 from irtdesk_engine.limits import LIMITS, check_limit
 from irtdesk_engine.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from irtdesk_engine.data.rules.keys import Key
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {
@@ -38,6 +41,8 @@ class Source:
         self.name = self.path.name or str(path)
         self._data = data
         self.is_pasted = False
+        self.kept_keys: dict[str | None, Key] = {}
+        """By the option that named it, a key whose sheet or file may no longer be at hand."""
         self._content: bytes | Workbook | None = None
         self._sheets: dict[tuple[str | None, ...], Sheet] = {}
         self._lock = threading.RLock()
@@ -53,6 +58,12 @@ class Source:
         """Empty unless this is a workbook."""
         content = self._open()
         return content.names if isinstance(content, Workbook) else ()
+
+    @property
+    def table_bytes(self) -> bytes | None:
+        """The file, if it holds one table and nothing else."""
+        content = self._open()
+        return None if isinstance(content, Workbook) else content
 
     def likeliest_sheets(self, progress: Progress = SILENT) -> list[str]:
         with self._lock:
@@ -95,6 +106,8 @@ class Source:
     def _open(self) -> bytes | Workbook:
         with self._lock:
             if self._content is None:
+                if self.path.suffix.lower() == ".irtdesk":
+                    raise InputError("It is a project, which the window and `irtdesk fit` can open, and not a table.")
                 data = _unpacked(_bytes_of(self.path) if self._data is None else self._data)
                 if not data:
                     raise InputError("The file is empty.")

@@ -1,32 +1,27 @@
 """Text files: separated by a character or by spaces, or in columns of fixed width."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 
-import charset_normalizer
 import numpy as np
 
+from irtdesk_engine.data.files.decoding import as_utf8, blocks
 from irtdesk_engine.data.files.separated import separated_columns
-from irtdesk_engine.data.plan import Question
 from irtdesk_engine.data.sheet import Column, Sheet, check_size
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
 from irtdesk_engine.progress import Progress
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "fixed": ""}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _QUOTED_LINE = re.compile(r'"[^",;]*[,;][^"]*"')
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 300
 
 
 def read_text(data: bytes, separator: str | None, encoding: str | None, progress: Progress) -> Sheet:
-    data, encoding = _as_utf8(data, encoding)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data, encoding = as_utf8(data, encoding)
     sample = _sample(data)
     if not re.search(rb"[^ \t\n,;]", data):
         raise InputError("The file is empty.")
@@ -34,7 +29,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
         raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")
     if all(_QUOTED_LINE.fullmatch(line) for line in sample.split("\n") if line):
         # A spreadsheet that opened the file in one column saves each line in quotes.
-        data = data.replace(b'"', b"")
+        data = b"".join([block.replace(b'"', b"") for block in blocks(data)])
         sample = _sample(data)
     separator = separator or guess_separator(sample)
     character = SEPARATORS.get(separator, separator)
@@ -44,12 +39,13 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
         return Sheet(_fixed_columns(data), separator=separator, encoding=encoding)
     rows = _split(sample, character)
     if _header_lacks_row_names(rows):
-        data = f'""{character}'.encode() + data.lstrip(b"\n")
+        data = b"".join([f'""{character}'.encode(), data.lstrip(b"\n")])
     columns = separated_columns(data, character, rows, progress)
     if b'"' in data:
         _check_quotes(columns, character)
     findings = _cut_short(data, character, rows, columns[0].codes.size - 1) if columns else ()
-    return Sheet(columns, separator=separator, encoding=encoding, findings=findings)
+    is_spaced = _has_only_empty_lines(data, character)
+    return Sheet(columns, separator=separator, encoding=encoding, is_spaced=is_spaced, findings=findings)
 
 
 def guess_separator(sample: str) -> str:
@@ -67,22 +63,12 @@ def guess_separator(sample: str) -> str:
     return "fixed" if aligned and _same_length(lines) else "space"
 
 
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None:
-        match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-        if match is None:
-            raise Question("encoding", "It is not a table, or is text in an unusual encoding (--encoding).")
-        encoding = match.encoding
-    if encoding == "utf_8" and data.isascii() and b"\x00" not in data and not data.endswith(b"\x1a"):
-        return data, "utf-8"  # nothing to convert, and converting a large file would hold up other threads
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff").removesuffix("\x1a")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"It cannot be read as {encoding} text.") from error
-    start = text[:4000]
-    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", start)) > 0.05 * len(start):
-        raise InputError("It is not a table: it holds binary data.")
-    return text.replace("\x00", "").encode(errors="replace"), codecs.lookup(encoding).name
+def _has_only_empty_lines(data: bytes, separator: str) -> bool:
+    """Whether its blank rows are empty lines, and none is a row of empty cells."""
+    if not any(block.startswith(b"\n") or b"\n\n" in block for block in blocks(data)):
+        return False
+    cells = re.compile(rb'^[ "]*%b[ "%b]*$' % (2 * (re.escape(separator.encode()),)), re.MULTILINE)
+    return separator == " " or not any(map(cells.search, blocks(data)))
 
 
 def _sample(data: bytes) -> str:

@@ -53,6 +53,13 @@ class Candidate:
         # A description such as "Item 3 score" may well be an item's, so only the plainest count.
         return found or next((m for m in ("background", "name") if texts and names.is_only(texts[1], m)), None)
 
+    @cached_property
+    def own_words(self) -> int:
+        """With any, the name may only mention what it seems to mean."""
+        name = self.field.name
+        is_by_word = self.meaning and names.says(name, self.meaning) and not names.asks_about_the_person(name)
+        return names.own_words(name, NAMED_ROLES) if is_by_word else 0
+
 
 class Bulk:
     """The usual answers among some columns."""

@@ -16,6 +16,7 @@ from irtdesk_engine.data.table import Field
 
 UNKNOWN_ORDER = "its answers are text whose order is not known"
 NO_KEY = "its answers are letters, and there is no key"
+MENTIONS = "its values would suit an item, but its name mentions something that describes people"
 
 _NEVER_AN_ITEM = re.compile(r"sex|gender|age|group|class|country|edu|year|grade|total|mean|average|booklet|ses\b|id\b")
 
@@ -52,7 +53,8 @@ def guess_roles(
 def can_be_keyed(field: Field, kind: str) -> bool:
     """A key's own row may have something in the ID, class or total column too."""
     column = Candidate(0, field, kind)
-    return column.is_numbered or not (column.meaning or any(unlike_any_answer([column])))
+    is_named_so = column.meaning and column.own_words < 2
+    return column.is_numbered or not (is_named_so or any(unlike_any_answer([column])))
 
 
 def _holds(kind: str) -> str:
@@ -119,7 +121,10 @@ def answers_beside_their_points(columns: list[Candidate]) -> Verdicts:
 def by_name(columns: list[Candidate]) -> Verdicts:
     """Names such as sex, total or ID, unless the column plainly belongs with the items ("Weight" among symptoms)."""
     plain = [column for column in columns if not column.meaning and column.kind != TEXT]
+    if len(plain) < 2:
+        plain = [column for column in columns if (not column.meaning or column.own_words > 1) and column.kind != TEXT]
     bulk, are_numbered = Bulk(plain), sum(column.is_numbered for column in plain) >= len(plain) / 2
+    are_phrases = sum(" " in names.words_of(column.field.name) for column in plain) > len(plain) / 2
     series = Counter(column.meaning for column in columns if column.is_numbered)
 
     def is_an_item(column: Candidate) -> bool:
@@ -131,11 +136,14 @@ def by_name(columns: list[Candidate]) -> Verdicts:
         if are_numbered or not bulk.is_like(column):
             return False
         is_rating, is_between = column.field.n_distinct > 2, plain[0].index < column.index < plain[-1].index
-        return may_be_item + is_rating + is_between >= 2
+        is_phrase = min(column.own_words, 2) + are_phrases + is_rating > (3 if column.meaning == "total" else 2)
+        return is_phrase or may_be_item + is_rating + is_between >= 2
 
     for column in columns:
         if column.meaning and not is_an_item(column):
-            yield column.index, *NAMED_ROLES[column.meaning]
+            role, reason = NAMED_ROLES[column.meaning]
+            is_doubtful = role == "background" and column.own_words and plain and bulk.is_like(column)
+            yield column.index, role, MENTIONS if is_doubtful else reason
 
 
 def row_numbers(columns: list[Candidate]) -> Verdicts:

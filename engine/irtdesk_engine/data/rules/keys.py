@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,8 @@ class Key:
     """By column or item name, if the key says which is which."""
     listed: tuple[str, ...] = ()
     """Otherwise, in the order of the items."""
+    is_apart: bool = False
+    """Whether it came from another sheet or file than the responses."""
 
     def for_items(self, *lists: Sequence[str]) -> dict[str, str]:
         """Matched with the first of these lists of items that is as long as the key."""
@@ -49,6 +51,7 @@ def find_key(
     """`known` holds the names of the columns, or of the items of a long file."""
     if given == "none":
         return None
+    kept = source.kept_keys.get(given)
     if given is None or given.startswith("row:"):
         row = int(given[4:]) - 1 if given else next((plan.row for plan in rows if plan.role == "key"), None)
         if row is not None and len(known) == sheet.n_columns:
@@ -56,16 +59,16 @@ def find_key(
         others = [name for name in source.sheet_names if name != sheet.name and _KEY_SHEET.search(folded(name))]
         small = [other for other in map(source.sheet, others) if 0 < min(other.n_rows, other.n_columns) <= 6]
         with suppress(InputError):  # a sheet called Key may be a legend
-            return _from_sheet(small[0], known, f"on the sheet {small[0].name}") if small else None
+            return _from_sheet(small[0], known, f"on the sheet {small[0].name}") if small else kept
         return None
     if given.startswith("sheet:"):
-        return _from_sheet(source.sheet(given[6:]), known, f"on the sheet {given[6:]}")
+        return kept or _from_sheet(source.sheet(given[6:]), known, f"on the sheet {given[6:]}")
     for path in (Path(given), source.path.parent / given):
         if os.path.isfile(path):  # noqa: PTH113, as Path.is_file fails on a key too long to be a file name
             return _from_file(Source(path), known)
-    if KEY_FILE.search(given):
+    if KEY_FILE.search(given) and not kept:
         raise InputError(f"There is no key file called {given}.")
-    return typed_key(given, known)
+    return kept or typed_key(given, known)
 
 
 def right_answers(cell: str, field: Field) -> tuple[Value, ...]:
@@ -94,6 +97,10 @@ def _from_file(source: Source, known: Sequence[str]) -> Key:
 
 
 def _from_sheet(sheet: Sheet, known: Sequence[str], origin: str) -> Key:
+    return replace(_read_sheet(sheet, known, origin), is_apart=True)
+
+
+def _read_sheet(sheet: Sheet, known: Sequence[str], origin: str) -> Key:
     if not sheet.filled.any() or sheet.n_rows * sheet.n_columns > 20 * LIMITS["items"]:
         raise InputError(f"The key {origin} must list one answer for each item.")
     grid = np.array([column.cells() for column in sheet.columns if column.filled.any()], object).T

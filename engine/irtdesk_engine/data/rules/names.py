@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from irtdesk_engine.data.cells import folded, value_of
@@ -42,6 +42,10 @@ _MEANINGS = {
         "key": "key|keys|solution|solutions|correct answers?|correct option|correct response|right answers?|lösung",
     }.items()
 }
+_QUALIFIERS = re.compile(
+    "a|an|the|of|in|at|on|to|for|per|and|or|s|level|type|size|band|range|category|cat|social|highest|current|home|first"
+    "|last|final|overall|mothers?|fathers?|parents?|parental|family|household|years|months|test|exam|study|sampling"
+)
 _PERSONAL_QUESTION = re.compile(
     r"how old are you|\b(what is|what's|what are|select|enter|indicate|state|which) (your )?(\w+ ){0,3}"
     r"(name|gender|sex|age|class|school|country|education|ethnicity|year|income|e mail|email|grade)\b"
@@ -65,6 +69,12 @@ def says(name: str, meaning: str) -> bool:
     words = words_of(name)
     is_label = words.count(" ") < _LONGEST_LABEL and not re.match(r"(i|my) ", words) and "?" not in name
     return is_label and bool(_MEANINGS[meaning].search(words))
+
+
+def own_words(name: str, meanings: Iterable[str]) -> int:
+    """How many words say something beyond these meanings: two in "Speaks up in class", none in "Social class"."""
+    patterns = [_QUALIFIERS, *(_MEANINGS[meaning] for meaning in meanings)]
+    return sum(not any(pattern.fullmatch(word) for pattern in patterns) for word in words_of(name).split())
 
 
 def is_only(name: str, meaning: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -113,7 +114,8 @@ def guess_rows(sheet: Sheet, overrides: Overrides) -> tuple[int | None, tuple[Ro
         sample = _Sample(sheet)
         header = _header(sample) if overrides.header is None else _chosen_header(sheet, overrides.header)
         plans = [*_labelled_anywhere(sample, header), *_bottom(sample, header), *_top(sample, header)]
-        found = {plan.row: plan for plan in [*_blank_rows(sample, plans), *plans]}
+        blank = (RowPlan(row, "blank", "it is empty") for row in np.flatnonzero(sheet.filled == 0).tolist())
+        found = {plan.row: plan for plan in [*blank, *plans]}
     found |= {row: RowPlan(row, "skipped", CHOSEN) for row in row_numbers(overrides.skip_rows, sheet.n_rows)}
     if overrides.key and overrides.key.startswith("row:"):
         found |= {row: RowPlan(row, "key", CHOSEN) for row in row_numbers([overrides.key[4:]], sheet.n_rows)}
@@ -255,18 +257,15 @@ def _labelled_anywhere(sample: _Sample, header: int | None) -> list[RowPlan]:
     return plans
 
 
-def _blank_rows(sample: _Sample, others: list[RowPlan]) -> list[RowPlan]:
-    """Blank rows are spacing, except where nothing but answers is recorded and a blank means no answer."""
-    sheet = sample.sheet
-    blank = np.flatnonzero(sheet.filled == 0)
-    if 0 < blank.size <= 0.2 * sheet.n_rows:
-        data = np.setdiff1d(sample.filled, [plan.row for plan in others])
-        used = [
-            (column.filled[data].all(), repeats)
-            for column, repeats in zip(sheet.columns, sample.repeating, strict=False)
-            if column.filled[data].any()
-        ]
-        has_ids = any(is_full and not repeats for is_full, repeats in used)
-        if not has_ids and not all(is_full for is_full, _ in used):
-            blank = blank[(blank < data[0]) | (blank > data[-1])]
-    return [RowPlan(row, "blank", "it is empty") for row in blank.tolist()]
+def absent_people(sheet: Sheet, others: Sequence[RowPlan]) -> set[int]:
+    """The blank rows that lie between two people, unless the whole sheet is double-spaced."""
+    is_data = np.ones(sheet.n_rows, bool)
+    is_data[[plan.row for plan in others]] = False
+    parting = [plan.row for plan in others if plan.role not in ("blank", "skipped")]
+    blank, data = np.array([plan.row for plan in others if plan.role == "blank"], int), np.flatnonzero(is_data)
+    marks = np.union1d(data, np.array(parting, int))
+    after = np.searchsorted(marks, blank)
+    inside = (after > 0) & (after < marks.size)
+    between = is_data[marks[after[inside] - 1]] & is_data[marks[after[inside]]]
+    gaps = np.unique(after[inside][between]).size
+    return set() if sheet.is_spaced or gaps >= max(2, 0.9 * (data.size - 1)) else set(blank[inside][between].tolist())

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from irtdesk_engine.data.cells import Value, natural_order, shown, value_of
-from irtdesk_engine.data.overrides import Overrides
+from irtdesk_engine.data.overrides import Names, Overrides
 from irtdesk_engine.data.plan import ItemPlan, Question
 from irtdesk_engine.data.rules.codes import Numbers, is_usual_code, not_scores
 from irtdesk_engine.data.rules.keys import right_answers
@@ -76,7 +76,8 @@ def score_items(
         elif kind == NUMBERS:
             _score_numbers(group, kept)
         elif kind == ORDERED:
-            _score_ordered(group, overrides.order)
+            for labels, members in _by_order(group, overrides.orders).items():
+                _score_ordered(members, labels)
         else:
             _score_words(group, kind)
     usual = Counter(item.labels for item in items if item.labels).most_common(1)
@@ -85,8 +86,26 @@ def score_items(
     return items
 
 
+def _by_order(items: list[Scored], orders: list[Names]) -> dict[Names, list[Scored]]:
+    """Each item goes with the order that holds most of its answers."""
+    found = defaultdict(list)
+    for item in items:
+        held = [sum(item.answers[value] for value in map(value_of, order)) for order in orders]
+        found[orders[held.index(max(held))]].append(item)
+    return found
+
+
+def _on_first_scale(items: list[Scored]) -> list[Scored]:
+    """The items that share most of their answers with the first, or with others that do."""
+    members, size = items[:1], 0
+    while len(members) > size:
+        size, known = len(members), _pool(members).keys()
+        members = [item for item in items if 2 * len(item.answers.keys() & known) > min(len(item.answers), len(known))]
+    return members or items
+
+
 def _ask_about(letters: list[Scored], texts: list[Scored]) -> None:
-    if not (items := letters or texts):
+    if not (items := letters or _on_first_scale(texts)):
         return
     spellings = _spellings(items)
     values = tuple(sorted((spellings[value] for value in _pool(items)), key=natural_order))
