@@ -110,5 +110,5 @@ def _loo(result: irt.Loo) -> Section:
     lines: list[str | pd.DataFrame] = [f"Leaving out one {result.unit} at a time"]
     lines += [f"{tile.title}: {tile.value}. {tile.line}" for tile in loo_tiles(result)]
     if result.n_high_k:
-        lines += ["", result.table.nlargest(min(result.n_high_k, _SHOWN_UNITS), "pareto_k")]
+        lines += ["", result.distinct.query(f"pareto_k > {result.k_limit}").head(_SHOWN_UNITS)]
     return Section("loo", content, lines, findings=result.findings)

@@ -13,7 +13,7 @@ from irtdesk_engine.arrays import Floats
 Colour = int | Literal["ink", "muted", "warning"]
 """A place in the palette, which wraps round, or a role. An item's colour is its place in the file."""
 Range = tuple[float, float]
-_MOST_POINTS = 3000
+MOST_POINTS = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,7 +190,7 @@ Figure = Plot | Grid
 def scatter(x: Floats, y: Floats, labels: Sequence[str] = (), colour: Colour = 0, name: str = "") -> Mark:
     """A point per person, or counts in cells when there are too many to draw or to tell apart."""
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    if rows.size <= _MOST_POINTS:
+    if rows.size <= MOST_POINTS:
         named = [labels[row] for row in rows.tolist()] if len(labels) else []
         opacity = 0.8 if rows.size < 200 else 0.4
         return Points(x[rows], y[rows], labels=named, size=5, opacity=opacity, colour=colour, name=name)

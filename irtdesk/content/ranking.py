@@ -82,7 +82,7 @@ def ranking_content(context: Context, analyses: Sequence[Analysis], measure: str
         verdict,
         note,
         Table("Ranking by prediction", table.assign(note=notes).reset_index(), _COLUMNS),
-        gap_plot("Behind the best", "Difference in log density", "", gaps),
+        gap_plot("Behind the best", "Difference in log density", "", gaps, limit=-SMALL_DIFFERENCE),
         named[ranking.winner] if ranking.winner and named[ranking.winner].spec != context.spec else None,
         waiting,
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk.content.common import NotApplicable, item_colours
-from irtdesk.content.figure import Axis, Plot, Points, Rule, scatter
+from irtdesk.content.figure import MOST_POINTS, Axis, Plot, Points, Rule, scatter
 from irtdesk.content.table import Column, Table, number
 from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
@@ -32,29 +32,30 @@ _GAIN = f"Log predictive density above the baseline's. Near 0 or below, ability 
 _K = "How far the fit leans on this one. Above 0.7, or less with few draws, PSIS-LOO cannot be trusted for it."
 _ITEMS = (
     Column("item", "Item"),
-    Column("responses", "Responses", "Each was held out once.", ",.0f"),
+    Column("responses", "N", "How many responses there are. Each was held out once.", ",.0f"),
     Column("mae", "MAE", _MAE, ".3f"),
-    Column("baseline_mae", "base", f"The baseline's MAE. {_BASELINE}", ".3f", quiet=True),
+    Column("baseline_mae", "Base MAE", f"The baseline's MAE. {_BASELINE}", ".3f", quiet=True),
     Column("mse", "MSE", _MSE, ".3f"),
-    Column("baseline_mse", "base", f"The baseline's MSE. {_BASELINE}", ".3f", quiet=True),
+    Column("baseline_mse", "Base MSE", f"The baseline's MSE. {_BASELINE}", ".3f", quiet=True),
     Column("elpd", "Log density", DENSITY_TIP, ",.1f"),
-    Column("baseline_elpd", "base", f"The baseline's log predictive density. {_BASELINE}", ",.1f", quiet=True),
+    Column("baseline_elpd", "Base density", f"The baseline's log predictive density. {_BASELINE}", ",.1f", quiet=True),
     Column("gain", "Gain", _GAIN, "+,.1f"),
     Column("se_gain", "SE", "The standard error of the gain.", ",.1f", quiet=True),
 )
 _WHO = (Column("id", "Person"), Column("item", "Item"), Column("rater", "Rater"), Column("answer", "Answer"))
 _RESPONSES = (
     *_WHO,
-    Column("fold", "Fold", "The prediction is from a fit to all the other folds.", ".0f", quiet=True),
     Column("likeliest", "Likeliest", "The answer to which the prediction gave the greatest probability."),
     Column("score", "Score", "The answer's place on the item's scale, from 0.", ".0f"),
     Column("expected", "Expected", "The mean score that was predicted, from 0.", ".2f"),
     Column("probability", "Probability", "Predicted for the answer given. Sort by it to find the surprises.", ".3f"),
-    Column("baseline_probability", "base", f"The baseline's probability. {_BASELINE}", ".3f", quiet=True),
+    Column("baseline_probability", "Base probability", f"The baseline's probability. {_BASELINE}", ".3f", quiet=True),
     Column("log_density", "Log density", "The logarithm of the probability. Below −4 is a surprise.", ".3f"),
+    Column("fold", "Fold", "The prediction is from a fit to all the other folds.", ".0f", quiet=True),
 )
 _UNITS = (
     *_WHO,
+    Column("attempts", "Attempts", "How many responses are just like this one. The figures are for each.", ",.0f"),
     Column("pareto_k", "Pareto k", _K, ".2f"),
     Column("elpd_loo", "PSIS-LOO", "Its log predictive density, had it been left out. Lower is odder.", ".3f"),
     Column("elpd_waic", "WAIC", "The same by WAIC.", ".3f"),
@@ -85,7 +86,7 @@ def held_out_content(spec: Spec, result: CrossValidation) -> ValidationContent:
         result.findings,
         Table("Cross-validation by item", items.reset_index(), _ITEMS, colours),
         gap_plot("Gain over the baseline", "Log density per response", "Item", gains, colours),
-        _table("Held-out predictions", result.predictions, _RESPONSES),
+        _table("Held-out predictions", result.predictions, [*_RESPONSES, *_chance_columns(result.answers.labels)]),
     )
 
 
@@ -115,7 +116,7 @@ def loo_content(context: Context) -> ValidationContent:
         model = context.spec.by_method("bayes").model
         raise NotApplicable(NEEDS_DRAWS, Remedy("sample", "Fit by the Bayesian method", value=model))
     result = loo(context.fit, context.progress)
-    units = result.table.sort_values("pareto_k", ascending=False, kind="stable")
+    units = result.distinct
     meaning = {
         "response": "one more answer by these same people",
         "person": "all the answers of a new person",
@@ -124,9 +125,8 @@ def loo_content(context: Context) -> ValidationContent:
         f"The unit is a {result.unit}: these figures estimate, without refitting, how well the model would predict "
         f"{meaning[result.unit]}. Compare them only with others whose unit is a {result.unit}."
     )
-    distinct = units.drop_duplicates(["elpd_loo", "pareto_k"])
     marks = [
-        scatter(distinct["elpd_loo"].to_numpy(), distinct["pareto_k"].to_numpy(), _unit_names(distinct)),
+        scatter(units["elpd_loo"].to_numpy(), units["pareto_k"].to_numpy(), _unit_names(units)),
         Rule(y=result.k_limit, name="Limit", colour="warning"),
     ]
     finite = result.pareto_k[np.isfinite(result.pareto_k)]
@@ -158,16 +158,32 @@ def _table(title: str, frame: pd.DataFrame, columns: Sequence[Column]) -> Table:
     return Table(title, frame, [column for column in columns if column.key in frame])
 
 
+def _chance_columns(scales: Sequence[tuple[str, ...]]) -> list[Column]:
+    """Named by the answers if all items share them, and otherwise by the scores."""
+    names = scales[0] if len(set(scales)) == 1 else [f"score {score}" for score in range(max(map(len, scales)))]
+    return [
+        Column(f"p{score}", f"P({name})", "The probability predicted for this.", ".3f", quiet=True)
+        for score, name in enumerate(names)
+    ]
+
+
 def _unit_names(units: pd.DataFrame) -> list[str]:
+    if len(units) > MOST_POINTS:
+        return []
     return [", ".join(who) for who in zip(*(units[one.key] for one in _WHO if one.key in units), strict=True)]
 
 
-def gap_plot(title: str, x: str, y: str, gaps: pd.DataFrame, colours: Sequence[int] = ()) -> Plot:
-    """Each row's difference and standard error, from the top down, against a line at 0. Items have colours."""
+def gap_plot(title: str, x: str, y: str, gaps: pd.DataFrame, colours: Sequence[int] = (), limit: float = 0) -> Plot:
+    """Each row's difference ± 2 SE, from the top down, against lines at 0 and `limit`. Items have colours."""
     names, (gap, se) = gaps.index.tolist(), gaps.to_numpy(np.float64).T
     low, high, places = gap - 2 * se, gap + 2 * se, np.arange(len(names), dtype=np.float64)[::-1]
     points = Points(gap, places, x_low=low, x_high=high, labels=names, items=names * bool(colours), colours=colours)
-    ends = np.nan_to_num([0, *low, *gap, *high])
+    ends = np.nan_to_num([0, limit, *low, *gap, *high])
     margin = 0.05 * float(np.ptp(ends)) or 1.0
     across = Axis(f"{x}, ± 2 SE", (ends.min() - margin, ends.max() + margin))
-    return Plot(title, across, Axis(y, names=names[::-1]), [Rule(x=0), points])
+    return Plot(
+        title,
+        across,
+        Axis(y, names=names[::-1]),
+        [Rule(x=0), *[Rule(x=limit, name="Enough to matter", colour="warning")] * bool(limit), points],
+    )

@@ -108,8 +108,8 @@ class CrossValidation:
 
     @property
     def predictions(self) -> pd.DataFrame:
-        """A row for each answer, with its `fold` from 1, the `expected` score, the `likeliest` answer, and the
-        `probability` and `log_density` of the answer given.
+        """A row for each answer, with its `fold` from 1, the `expected` score, the `likeliest` answer, the
+        `probability` and `log_density` of the answer given, and the probability of each score as `p0`, `p1`…
         """
         scores, log_density = np.arange(self.probabilities.shape[1], dtype=np.float32), self.density.pointwise
         return self.answers.table().assign(
@@ -119,6 +119,7 @@ class CrossValidation:
             probability=np.exp(log_density),
             baseline_probability=np.exp(self.baseline.density.pointwise),
             log_density=log_density,
+            **{f"p{score}": column for score, column in enumerate(self.probabilities.T)},
         )
 
     def _errors(self, chances: Callable[[int], Floats]) -> Errors:

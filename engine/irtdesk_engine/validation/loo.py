@@ -92,6 +92,17 @@ class Loo:
         )
 
     @property
+    def distinct(self) -> pd.DataFrame:
+        """The table from the greatest k down, with a row for each set of like `attempts` if any are repeated."""
+        table, answers = self.table, self.answers
+        if self.unit == "response":
+            cell = _cells(answers)[1]
+            alike = cell * max(map(len, answers.labels)) + answers.score
+            _, rows, count = np.unique(alike, return_index=True, return_counts=True)
+            table = table.iloc[rows].assign(attempts=count) if rows.size < len(table) else table
+        return table.sort_values("pareto_k", ascending=False, kind="stable")
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
         found, of_all = [], f"of the {self.count(self.lpd.size)}"
         if self.n_high_k:
@@ -120,18 +131,23 @@ def loo(fit: Fit, progress: Progress = SILENT) -> Loo:
         raise InputError(NEEDS_DRAWS)
 
     def compute() -> Loo:
-        picks, sampled = draws.spread_out(MOST_DRAWS), "ability" in draws.parameters
-        figures = read_only((_by_response if sampled else _by_person)(fit, draws, picks, progress))
-        return Loo("response" if sampled else "person", picks.size, fit.converged, Answers.of(fit.fitted), *figures)
+        picks, answers = draws.spread_out(MOST_DRAWS), Answers.of(fit.fitted)
+        if "ability" in draws.parameters:
+            figures = _by_response(fit, draws, picks, answers, progress)
+            return Loo("response", picks.size, fit.converged, answers, *read_only(figures))
+        return Loo("person", picks.size, fit.converged, answers, *read_only(_by_person(fit, draws, picks, progress)))
 
     return fit.once("loo", compute)
 
 
-def _by_response(fit: Fit, draws: Draws, picks: Ints, progress: Progress) -> Floats:
+def _cells(answers: Answers) -> tuple[Questions, Ints]:
+    rater = np.full(answers.item.size, -1) if answers.rater is None else answers.rater.astype(np.intp)
+    return Questions(answers.person, answers.item, rater).distinct()
+
+
+def _by_response(fit: Fit, draws: Draws, picks: Ints, answers: Answers, progress: Progress) -> Floats:
     """Attempts with the same person, item, rater and grade have the same likelihood, which is worked out once."""
-    fitted = fit.fitted
-    rater = np.full(fitted.score.size, -1) if fitted.rater is None else fitted.rater.codes.astype(np.intp)
-    cells, cell = Questions(fitted.person, fitted.item, rater).distinct()
+    fitted, (cells, cell) = fit.fitted, _cells(answers)
     given = np.zeros((cells.item.size, fitted.n_categories.max()), bool)
     given[cell, fitted.score] = True
     place = np.cumsum(given, dtype=np.int32).reshape(given.shape) - 1

@@ -1,7 +1,7 @@
 """What a fit predicts for answers by its own people, whether or not it has seen them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -112,14 +112,12 @@ def _integrated(fit: Fit, questions: Questions, table: Floats, progress: Progres
 
         posterior.map(use, progress)
 
-    posteriors = [fit.posterior]
+    likely = [(fit.calibration, fit.grid)]
     if draws := fit.draws:
-        posteriors = [
-            replace(fit.posterior, calibration=one, grid=choose_grid(one, fitted))
-            for one in calibrations(draws.take(draws.spread_out(_LEAST_DRAWS)), fit.calibration)
-        ]
+        drawn = calibrations(draws.take(draws.spread_out(_LEAST_DRAWS)), fit.calibration)
+        likely = [(one, choose_grid(one, fitted)) for one in drawn]
     with one_blas_thread():
-        for posterior in posteriors:
-            add(posterior)
-    table /= len(posteriors)
+        for calibration, grid in likely:  # with one more answer, a posterior is sharper than the grid was made for
+            add(Posterior(fit.posterior.chunks, calibration, grid.finer()))
+    table /= len(likely)
     return table

@@ -32,7 +32,7 @@ class ValidationPage(Page[Options, ValidationContent | None]):
         self.tiles, self.note, self.findings = Tiles(), label(role="muted", wrap=True), label(wrap=True)
         self.table, self.responses, self.plot = TableView(session), TableView(session), FigureView(session)
         self._views, self._buttons = QStackedWidget(), row()
-        self._views.addWidget(split((self.table, 7), (self.plot, 4)))
+        self._views.addWidget(split((self.table, 2), (self.plot, 1)))
         self._views.addWidget(self.responses)
         words = row(column(self.findings, self.note, spacing=3), self._buttons, spacing=12)
         words.setStretch(0, 1)
@@ -84,6 +84,8 @@ class ValidationPage(Page[Options, ValidationContent | None]):
         content, spec, validating = self.content, self.session.spec, self.session.validating
         if content is not None:
             self._views.setCurrentIndex(_VIEWS[self.switch.index] == "Responses" and content.responses is not None)
+        elif not self.up_to_date:
+            self.offer.wait_for(self)
         elif spec is not None and (run := validating.run_of([spec])):
             self.offer.wait_for(run)
         elif spec is not None:
