@@ -78,8 +78,8 @@ def test_the_fit_is_the_mode_of_the_plain_likelihood_and_errors_come_from_its_cu
         return loglik(x) + guessing + (slope_prior(np.array([item["a"] for item in items])) if persons < 200 else 0)
 
     def slope_prior(a):
-        unit = gmean(np.hypot(a, 0.25))
-        return norm.logpdf(a / unit, 1, 1).sum() + norm.logpdf(np.log(unit), 0, 0.5)
+        unit = gmean(np.hypot(a, 0.1))
+        return norm.logpdf(a / unit, 1, 0.7).sum() + norm.logpdf(np.log(unit), 0, 0.5)
 
     assert result.converged
     assert result.n_parameters == values.size

@@ -12,7 +12,7 @@ from irtdesk_engine.arrays import Floats, Ints
 
 UNIT_SD = 0.5
 _UNIT_PRECISION = UNIT_SD**-2
-_FLOOR = 0.25
+_FLOOR = 0.1
 
 
 @dataclass(frozen=True, eq=False)

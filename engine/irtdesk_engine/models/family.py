@@ -19,7 +19,7 @@ class Family(ABC):
 
     ordered = True
     """Whether a higher category means more of the trait."""
-    slope_prior = (1.0, 1.0)
+    slope_prior = (1.0, 0.7)
     """Mean and SD of the weak normal prior on a slope, in the unit of a typical one."""
 
     @property

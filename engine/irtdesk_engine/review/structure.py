@@ -70,7 +70,7 @@ def runaway_slopes(fit: Fit, found: Finding, progress: Progress) -> Finding:
 
 
 def repeated_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
-    """Near copies whose slopes did not run away, because a prior or the model holds them."""
+    """Near copies whose slopes did not all run away, because a prior or the model holds them."""
     names, linked = pair_tables(fit, progress).sample.responses.names, near_copies(fit, progress)
     if not (sets := [found for found in clusters(names, linked) if not set(found) <= set(explained)]):
         return
