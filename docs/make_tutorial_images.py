@@ -5,6 +5,7 @@
 Run `irtdesk setup-stan` first. With no display, set QT_QPA_PLATFORM=offscreen.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +16,7 @@ from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.style import choose_theme
 from irtdesk.ui.tour import settle
+from irtdesk_engine import BayesOptions
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -77,6 +79,13 @@ def follow(window: MainWindow) -> None:
         workspace.show_page(title)
         workspace.session.select("A04")
         picture(f"scouting-{name}")
+    session = workspace.session
+    session.show(replace(session.spec, bayes=BayesOptions(step_sd="item")), "change of options")
+    session.refit()
+    workspace.show_page("Compare/Prediction")
+    settle(window)
+    press("Cross-validate all")
+    picture("scouting-prediction")
 
 
 def main() -> None:

@@ -71,10 +71,8 @@ class RankingView(Page[Options, RankingContent]):
         self._follow()
 
     def _follow(self) -> None:
-        run = self.session.validating.run_of(self.content.waiting) if self.content else None
-        self._stack.setCurrentIndex(run is not None)
-        if run:
-            self.progress.wait_for(run)
+        waiting = self.content.waiting if self.content else ()
+        self._stack.setCurrentIndex(self.session.validating.explain(waiting, self.progress))
 
     def _run(self) -> None:
         if self.content and self.up_to_date:

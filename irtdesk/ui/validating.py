@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QSpinBox
 import irtdesk_engine as irt
 from irtdesk.project.spec import Spec
 from irtdesk.ui.jobs import explain
-from irtdesk.ui.widgets import tip
+from irtdesk.ui.widgets import button, tip
+from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.validation.folds import FOLDS, USUAL_FOLDS
 from irtdesk_engine.validation.stage import Stage
 
 if TYPE_CHECKING:
+    from irtdesk.ui.notice import Notice
     from irtdesk.ui.session import Session
 
 
@@ -32,20 +34,33 @@ class Validating:
         self.folds = USUAL_FOLDS
         self.ended = 0
         """How many runs have ended, so that pages know when to look for results again."""
+        self._asking: tuple[Run, irt.StanMissing] | None = None
+        """A run that waits for consent to download Stan, as on a computer to which a project was brought."""
         session.changed.connect(self._stop_unwanted)
 
-    def run_of(self, specs: Sequence[Spec]) -> Run | None:
-        """The run in progress that has one of these analyses, with the folds now chosen."""
-        return next((run for run in self._runs if run.folds == self.folds and set(specs) & set(run.specs)), None)
+    def explain(self, specs: Sequence[Spec], notice: "Notice") -> bool:
+        """If one of these analyses is in a run with the folds now chosen, show how far that has got."""
+        for run in self._runs:
+            if run.folds == self.folds and set(specs) & set(run.specs):
+                notice.wait_for(run)
+                return True
+        if self._asking is None or not set(specs) & set(self._asking[0].specs):
+            return False
+        agree = button("Download Stan and go on", lambda: self.start(specs, agreed=True), role="primary")
+        notice.say(self._asking[1].explanation, [agree, button("Not now", lambda: self._ended([]))])
+        return True
 
-    def start(self, specs: Sequence[Spec]) -> None:
+    def start(self, specs: Sequence[Spec], agreed: bool = False) -> None:
         """Each fit keeps its own result, so those that finish are not lost if the run is cancelled."""
         session = self._session
         if session.spec is None or not specs:
             return
         run, names = Run(tuple(specs), self.folds, session.spec.seed), list(map(session.document.name_of, specs))
+        session.sampling.agreed = download = session.sampling.agreed or agreed
 
         def work(progress: irt.Progress) -> list[str]:
+            if programs := {program_file(irt.ALL_MODELS[spec.model]) for spec in specs if spec.bayes}:
+                irt.setup_stan(progress, sorted(programs), download)
             refusals = []
             for done, (spec, name) in enumerate(zip(specs, names, strict=True)):
                 message = f"Cross-validating {name} ({done + 1} of {len(specs)})"
@@ -56,12 +71,15 @@ class Validating:
                     refusals.append(f"“{name}” was not cross-validated. {error}")
             return refusals
 
-        session.jobs.submit(run, "Cross-validating", work, self._ended, self._failed, long=True)
+        session.jobs.submit(
+            run, "Cross-validating", work, self._ended, lambda error: self._failed(run, error), long=True
+        )
         session.changed.emit()
 
     def folds_box(self) -> QSpinBox:
         """A control for the number of folds, which all pages share."""
-        box = QSpinBox(minimum=FOLDS[0], maximum=FOLDS[1], value=self.folds, suffix=" folds", keyboardTracking=False)
+        box = QSpinBox(minimum=FOLDS[0], maximum=FOLDS[1], value=self.folds, suffix=" folds")
+        box.setKeyboardTracking(False)
         box.setAccessibleName("Number of folds")
         box.setToolTip(tip("The model is refitted once for each fold. More folds leave more to fit, and take longer."))
         box.valueChanged.connect(self._choose)
@@ -83,11 +101,15 @@ class Validating:
             if wanted.isdisjoint(run.specs) and not any(spec.by_method("mml") in run.specs for spec in wanted):
                 self._session.jobs.drop(run)
 
-    def _failed(self, error: Exception) -> None:
-        self._ended([] if isinstance(error, irt.Cancelled) else [explain(error)])
+    def _failed(self, run: Run, error: Exception) -> None:
+        if isinstance(error, irt.StanMissing):
+            self._asking = run, error
+            self._session.changed.emit()
+        else:
+            self._ended([] if isinstance(error, irt.Cancelled) else [explain(error)])
 
     def _ended(self, problems: list[str]) -> None:
-        self.ended += 1
+        self.ended, self._asking = self.ended + 1, None
         self._session.changed.emit()
         if problems:
             self._session.problem.emit(" ".join(problems))

@@ -152,6 +152,17 @@ def test_loo_names_its_unit_and_ranks_only_bayesian_fits(window, session):
     assert cells(view.table, "note")[1] == "needs a Bayesian fit" and "200 people" in view.note.text()
 
 
+def test_without_stan_it_asks_before_any_download(no_stan, window, session):
+    open_responses(window, responses_of(simulated_scores(200, 5)))
+    pretend_sampled(session, session.spec.by_method("bayes"))
+    session.set_method("bayes")
+    page = turn_to(window.workspace, "Cross-validation")
+    press(page, "Cross-validate")
+    assert "Download Stan and go on" in buttons(page) and not session.sampling.agreed
+    press(page, "Not now")
+    assert "Cross-validate" in buttons(page)
+
+
 def test_one_sd_of_steps_predicts_the_scouting_example_as_well_as_one_for_each_item(stan, window, session):
     open_file(window, EXAMPLES["scouting"].path)
     for step_sd in ("shared", "item"):

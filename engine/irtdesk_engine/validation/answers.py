@@ -39,7 +39,8 @@ class Answers:
         person, rater, item, score = responses.person, responses.rater, responses.item, responses.score
         weights = None if responses.weights is None else read_only(responses.weights[person])
         digest = hashlib.sha256(repr(responses.names).encode())
-        for part in (person, item, responses.fingerprints[item, score], [] if weights is None else weights.round(9)):
+        weighting = np.empty(0) if weights is None else weights.round(9)
+        for part in (person, item, responses.fingerprints[item, score], weighting):
             digest.update(np.ascontiguousarray(part).data)
         return cls(
             digest.hexdigest(),

@@ -28,7 +28,7 @@ def rank_models(densities: Mapping[str, Density], absent: Mapping[str, str] | No
     barred = {name: why for name, density in densities.items() if base and (why := density.unlike(base))}
     order = sorted((name for name in densities if name not in barred), key=lambda name: -densities[name].total)
     barred |= absent or {}
-    rows = []
+    rows: list[tuple[float, float, float, float, str, str]] = []
     for name in order:
         own, gap = densities[name], densities[name].minus(densities[order[0]])
         standing = _standing(gap) if rows else "best" * (len(order) > 1)

@@ -86,9 +86,7 @@ class ValidationPage(Page[Options, ValidationContent | None]):
             self._views.setCurrentIndex(_VIEWS[self.switch.index] == "Responses" and content.responses is not None)
         elif not self.up_to_date:
             self.offer.wait_for(self)
-        elif spec is not None and (run := validating.run_of([spec])):
-            self.offer.wait_for(run)
-        elif spec is not None:
+        elif spec is not None and not validating.explain([spec], self.offer):
             message = (
                 f"Cross-validation splits the responses into {validating.folds} folds, and predicts each fold from "
                 f"a fit to the others. That takes about {validating.folds} times as long as the fit did."
