@@ -80,7 +80,10 @@ def compare(arguments) -> None:
 
 
 def memory() -> None:
-    """Two short chains: the memory of a chain does not grow with its length."""
+    """Two short chains: the memory of a chain does not grow with its length.
+
+    The figure for a chain is an upper bound, since Linux starts it from that of the process that launched it.
+    """
     import resource  # not on Windows
 
     workload, options = Workload("2pl", 20_000, 50), irt.BayesOptions(chains=2, draws=100)
@@ -124,7 +127,7 @@ def window() -> None:
             settle(main)
             assert main.workspace.session.fit.draws
             print_row([name, *map(duration, (ticks[-1] - ticks[0], cpu() - start, np.diff(ticks).max()))])
-        main.close()
+        main.close_unasked()
         main.stop_work()
 
 
