@@ -119,7 +119,7 @@ def test_other_work_goes_on_while_stan_runs_and_cancel_stops_it(stan, qtbot, win
     session.show(slow, "")
     press(page, "Cancel")
     qtbot.waitUntil(lambda: not processes._RUNNING)
-    for stop in (scouting.sidebar.delete, window.close):
+    for stop in (scouting.sidebar.delete, window.close_unasked):
         session.show(slow, "")
         click(page, "Fit")
         qtbot.waitUntil(lambda: bool(processes._RUNNING), timeout=30_000)
