@@ -19,6 +19,8 @@ PADDING = 5
 """On either side of a cell."""
 MOST_ROWS = 3000
 _FEW_ROWS = 12
+_REDUCED = 0.85
+_INDENT = 8
 _WIDEST_TEXT, _MOST_SPARE, _LONGEST_CELL = 190, 36, 1000
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 Style = Literal["title", "subtitle", "section", "heading", "lead", "body", "point", "note", "code"]
@@ -34,15 +36,10 @@ class Text:
     text: str
     style: Style = "body"
     sign: str = ""
-    """Stands in the margin of a point."""
+    """Stands in the margin. A space indents the text, and shows nothing."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", clean(self.text).strip())
-
-    @property
-    def leads_on(self) -> bool:
-        """Whether it must stay on the page of what follows."""
-        return self.style in ("section", "heading", "lead")
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,10 @@ class Cells:
     widths: Sequence[float]
     numeric: Sequence[bool]
     quiet: Sequence[bool]
+
+    def indent(self, column: int) -> int:
+        """Space that parts text from the numbers before it."""
+        return _INDENT * (column > 0 and self.numeric[column - 1] and not self.numeric[column])
 
     def holds(self, row: int) -> bool:
         """Whether a row stays on the page of the next: a short table stays whole, and a long one leaves no stub."""
@@ -65,6 +66,11 @@ class Picture:
     figure: Figure
     height: int
     width: int = WIDTH
+
+    @property
+    def drawn(self) -> tuple[int, int]:
+        """The size at which to draw it. It is then reduced, since its lettering is made for a screen."""
+        return round(self.width / _REDUCED), round(self.height / _REDUCED)
 
     @property
     def description(self) -> str:
@@ -81,6 +87,12 @@ class Report:
     title: str
     blocks: Sequence[Block]
 
+    def holds(self, place: int) -> bool:
+        """Whether a block ends on the page where the next begins: a heading does, and whatever a note is about."""
+        block, following = self.blocks[place], self.blocks[place + 1 : place + 2]
+        is_heading = isinstance(block, Text) and block.style in ("section", "heading", "lead")
+        return any(is_heading or (isinstance(other, Text) and other.style == "note") for other in following)
+
 
 def facts(rows: Iterable[Sequence[str]]) -> Cells:
     """Names, each with a value and perhaps a comment."""
@@ -96,8 +108,9 @@ def tiles(found: Iterable[Tile]) -> Cells:
 
 def points(findings: Iterable[Finding]) -> Iterator[Text]:
     for finding in findings:
-        related = (f"Related: {other.message}" for other in finding.related)
-        yield Text(" ".join([finding.message, finding.evidence, *related]), "point", SIGNS[finding.severity])
+        yield Text(f"{finding.message} {finding.evidence}", "point", SIGNS[finding.severity])
+        yield Text(finding.why * (finding.severity != "info"), "note", " ")
+        yield from (Text(f"Related: {other.message}", "point", " ") for other in finding.related)
 
 
 def table_blocks(table: Table, most: int = MOST_ROWS, rest: str = "") -> Iterator[Block]:
@@ -124,17 +137,18 @@ def table_blocks(table: Table, most: int = MOST_ROWS, rest: str = "") -> Iterato
     yield from _key(others)
 
 
-def figure_blocks(figure: Figure, height: int = 330) -> Iterator[Block]:
+def figure_blocks(figure: Figure, height: int = 280) -> Iterator[Block]:
     """A grid becomes one picture for each row, so that it can run over pages. A long note goes below, as text."""
     panels = list(figure.panels) if isinstance(figure, Grid) else [figure]
     columns = 1
     if isinstance(figure, Grid):
         columns = min(figure.columns or 3, 3)
-        height = (height, 270, 175 + 25 * any(panel.note for panel in panels))[columns - 1]
+        legends = any(mark.name for panel in panels for mark in panel.marks)
+        height = (height, 240, 155 + 20 * any(panel.note for panel in panels) + 35 * legends)[columns - 1]
         yield from [Text(figure.title, "heading")] * bool(figure.title)
     for start in range(0, len(panels), columns):
         row = panels[start : start + columns]
-        long = [panel for panel in row if _width(panel.note) * 1.1 > WIDTH / columns]
+        long = [panel for panel in row if _width(panel.note) * _REDUCED * 1.05 > WIDTH / columns - 20]
         row = [replace(panel, note="") if panel in long else panel for panel in row]
         yield Picture(Grid("", row, len(row)), height, WIDTH * len(row) // columns)
         yield from (Text(f"{panel.title}. " * (columns > 1) + panel.note, "note") for panel in long)
@@ -164,8 +178,11 @@ def _letter_width(letter: str) -> float:
 
 def _wanted_width(column: Column, texts: Sequence[str]) -> tuple[float, float]:
     """The least that will do, and what would need no wrapping."""
-    cells = max(map(_width, texts))
-    word, title = (1.1 * max(map(_width, parts), default=0) for parts in (column.title.split(), [column.title]))
+    cells = max(map(_width, texts)) + _INDENT * (not column.format)
+    word, title = (
+        1.1 * max(map(_width, parts), default=0) + _INDENT * (not column.format)
+        for parts in (column.title.split(), [column.title])
+    )
     return max(cells if column.format else min(cells, _WIDEST_TEXT), min(word, _WIDEST_TEXT)), max(cells, title)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.dimensions import dimensions_content
-from irtdesk.content.dropout import dropout_content
+from irtdesk.content.dropout import dropout_content, full_test
 from irtdesk.content.factors import factor_content
 from irtdesk.content.fairness import fairness_content
 from irtdesk.content.figure import Grid
@@ -13,11 +13,14 @@ from irtdesk.content.groups import difference_content
 from irtdesk.content.planning import plan_content
 from irtdesk.content.recovery import study_content
 from irtdesk.content.sampler import predictive_content, sampler_content
+from irtdesk.content.table import number
+from irtdesk.content.validation import held_out_content, loo_content
 from irtdesk.export.blocks import Block, Text, figure_blocks, points, table_blocks, tiles
 from irtdesk.export.privacy import PERSONAL, portable
 from irtdesk.export.sections import IN_WORKBOOK, finding_points, item_panels
 from irtdesk.export.work import Work
 from irtdesk.project.dimensions import factor_command
+from irtdesk_engine.analysis.dropout import drop_out as engine_drop_out
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted
 from irtdesk_engine.simulation.planning import Plan
@@ -30,7 +33,8 @@ def drop_out(work: Work) -> Iterator[Block]:
     reduced, people = work.reduced_context, work.choices.people
     content = dropout_content(reduced)
     yield Text(content.headline, "lead")
-    yield Text(content.scale_note)
+    compared = engine_drop_out(full_test(reduced)[0], reduced.fit, None, work.progress)
+    yield Text(f"Scores before and after correlate {number(compared.score_correlation, '.3f')}. {content.scale_note}")
     yield from table_blocks(content.figures)
     # The first plot of what moved, and the first two of the summary, have a point for each person.
     summary = content.summary if people else Grid("Precision", content.summary.panels[2:], 2)
@@ -49,8 +53,8 @@ def groups(work: Work) -> Iterator[Block]:
     difference = difference_content(context, choices.reference)
     yield tiles(difference.tiles)
     yield from finding_points(work, difference.findings)
-    yield from table_blocks(difference.table)
-    yield from figure_blocks(difference.distributions, 280)
+    yield from table_blocks(replace(difference.table, title="Means and effect sizes"))
+    yield from figure_blocks(difference.distributions, 240)
     yield from figure_blocks(difference.effects, min(800, 150 + 18 * len(difference.groups)))
     yield Text("Fairness of the items", "heading")
     try:
@@ -64,7 +68,7 @@ def groups(work: Work) -> Iterator[Block]:
     if flagged := fairness.table.frame.query("flag != ''")["item"].tolist():
         yield from figure_blocks(Grid("The flagged items", [fairness.curves[name] for name in flagged], 2))
         yield from table_blocks(fairness.impact)
-        yield from figure_blocks(fairness.totals, 280)
+        yield from figure_blocks(fairness.totals, 240)
 
 
 def dimensions(work: Work) -> Iterator[Block]:
@@ -73,8 +77,8 @@ def dimensions(work: Work) -> Iterator[Block]:
         yield Text(explored)
     else:
         yield Text(explored.headline, "lead")
-        yield Text(explored.evidence)
-        yield from figure_blocks(explored.scree, 300)
+        yield Text(explored.evidence, "lead")
+        yield from figure_blocks(explored.scree, 250)
         if explored.n_factors > 1:
             yield from table_blocks(explored.loadings)
             yield from table_blocks(explored.correlations)
@@ -107,8 +111,26 @@ def sampler(work: Work) -> Iterator[Block]:
     yield from figure_blocks(Grid("The parameters on which the chains agree least", plots, 2))
     yield Text("What the model predicts", "heading")
     yield Text(predictive.verdict, "lead")
-    yield from figure_blocks(predictive.scores, 280)
+    yield from figure_blocks(predictive.scores, 240)
     yield from item_panels(work, predictive.items)
+
+
+def cross_validation(work: Work) -> Iterator[Block]:
+    spec, reporting = portable(work.spec, work.choices.people), work.document.reporting
+    if not work.validations and not work.spec.bayes:
+        raise NotApplicable("This analysis has not been cross-validated.")
+    for result in work.validations:
+        content = held_out_content(work.spec, result)
+        yield from (Text(content.note, "lead"), tiles(content.tiles), *finding_points(work, content.findings))
+        yield from table_blocks(content.table, rest=IN_WORKBOOK)
+        yield from figure_blocks(content.plot, min(800, 130 + 15 * len(content.table)))
+        yield Text("To repeat this cross-validation", "heading")
+        yield Text(spec.command(f"--cv={result.folds}", *reporting.words()), "code")
+    if work.spec.bayes:
+        content = loo_content(work.context)
+        yield Text("PSIS-LOO and WAIC", "heading")
+        yield from (Text(content.note, "lead"), tiles(content.tiles), *finding_points(work, content.findings))
+        yield from figure_blocks(content.plot, 240) if work.choices.people else ()
 
 
 def recovery(work: Work) -> Iterator[Block]:

@@ -92,10 +92,10 @@ def _ability(fit: Fit) -> Iterator[str]:
         yield f"The scale was set by holding {counted(held, 'item')} at the values of an earlier calibration."
     else:
         shape = "standard normal" if fit.model.has_slopes else "normal, with mean 0 and an estimated SD"
-        first = f" in the reference group ({fit.fitted.groups.names[0]})" if fit.fitted.groups else ""
+        first = f" in the first group ({fit.fitted.groups.names[0]})" if fit.fitted.groups else ""
         yield f"Ability{first} was taken to be {shape}."
     if fit.fitted.groups:
-        yield f"Each {'other ' * (not fit.anchors)}group of {fit.fitted.group} had its own estimated mean and SD."
+        yield f"Each {'other ' * (not fit.anchors)}group in the column “{fit.fitted.group}” had its own mean and SD."
 
 
 def _marginal_ml(context: Context) -> Iterator[str]:

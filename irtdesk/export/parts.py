@@ -15,8 +15,9 @@ from irtdesk.content.overview import overview_content
 from irtdesk.content.people import people_content
 from irtdesk.content.sampler import predictive_content
 from irtdesk.content.table import Table
+from irtdesk.content.validation import loo_content
 from irtdesk.content.wright import wright_map
-from irtdesk.export.sheets import SHEETS, draws
+from irtdesk.export.sheets import SHEETS, draws, validation
 from irtdesk.export.work import Work
 
 ITEM_PLOTS = "item-plots"
@@ -24,6 +25,12 @@ ITEM_PLOTS = "item-plots"
 
 def item_plots(work: Work) -> list[Plot]:
     return [plot for plots in items_content(work.context).details.values() for plot in plots]
+
+
+def _predictions(work: Work) -> Table:
+    table = validation(work).responses
+    assert table is not None
+    return table
 
 
 def _scree(work: Work) -> Plot:
@@ -36,6 +43,8 @@ TABLES: dict[str, Callable[[Work], Table]] = {
     **{name: make for name, (_, make) in SHEETS.items()},
     "responses": lambda work: data_content(work.spec.responses).table,
     "draws": draws,
+    "predictions": _predictions,
+    "loo": lambda work: loo_content(work.context).table,
 }
 FIGURES: dict[str, Callable[[Work], Figure]] = {
     "precision": lambda work: overview_content(work.context).precision,

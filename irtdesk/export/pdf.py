@@ -3,6 +3,7 @@
 QTextDocument would rasterise the figures, and cannot keep a heading with what follows it.
 """
 
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,7 @@ from typing import BinaryIO
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPageSize, QPainter, QPdfWriter, QTextLayout, QTextOption
 
-from irtdesk.export.blocks import PADDING, WIDTH, Block, Cells, Picture, Report, Text
+from irtdesk.export.blocks import PADDING, WIDTH, Cells, Picture, Report, Text
 from irtdesk.plots.export import draw_figure, start_qt
 from irtdesk.plots.theme import LIGHT
 from irtdesk_engine.progress import Progress
@@ -48,7 +49,7 @@ class Strip:
 
 def write_pdf(file: BinaryIO, report: Report, progress: Progress) -> None:
     start_qt()
-    pages = paginate([strip for block in report.blocks for strip in strips_of(block, progress)])
+    pages = paginate(list(strips_of(report, progress)))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(buffer)
@@ -93,14 +94,14 @@ def paginate(strips: Sequence[Strip]) -> list[list[tuple[float, Strip]]]:
     return pages
 
 
-def strips_of(block: Block, progress: Progress) -> Iterator[Strip]:
-    progress.check()
-    if isinstance(block, Text):
-        yield from _paragraph(block)
-    elif isinstance(block, Cells):
-        yield from _table(block, progress)
-    else:
-        yield Strip(block.height, partial(_paint_picture, block, progress.within("Laying out the pages", 0.0)), above=4)
+def strips_of(report: Report, progress: Progress) -> Iterator[Strip]:
+    for place, block in enumerate(report.blocks):
+        step = progress.within("Laying out the pages", place / len(report.blocks))
+        if isinstance(block, Picture):
+            strips = [Strip(block.height, partial(_paint_picture, block, step), above=4)]
+        else:
+            strips = list(_paragraph(block) if isinstance(block, Text) else _table(block, step))
+        yield from (*strips[:-1], replace(strips[-1], held=report.holds(place)))
 
 
 def _font(size: int, bold: bool = False, fixed: bool = False) -> QFont:
@@ -139,7 +140,11 @@ def _paragraph(block: Text) -> Iterator[Strip]:
     size, bold, colour, above, below = _LOOKS[block.style]
     code = block.style == "code"
     font, indent, height = _font(size, bold, code), _INDENT if block.sign else 6 * code, 1.45 * size
-    lines = _lines(block.text, font, WIDTH - indent - 6 * code)
+    room = WIDTH - indent - 6 * code
+    # Qt would break an option after its hyphens.
+    letters = int(room / QFontMetricsF(font).horizontalAdvance("0"))
+    pieces = textwrap.wrap(block.text, letters, break_on_hyphens=False) if code else [block.text]
+    lines = [line for piece in pieces for line in _lines(piece, font, room)]
 
     def paint(place: int, painter: QPainter) -> None:
         if code:
@@ -152,15 +157,15 @@ def _paragraph(block: Text) -> Iterator[Strip]:
 
     for place in range(len(lines)):
         left = len(lines) - 1 - place
-        held = block.leads_on or left == 1 or (left > 0 and not place)  # no line is left alone on a page
+        held = left == 1 or (left > 0 and not place)  # no line is left alone on a page
         yield Strip(height + below * (not left), partial(paint, place), above * (not place), held)
 
 
 def _table(block: Cells, progress: Progress) -> Iterator[Strip]:
     plain, bold, line = _font(_CELL_SIZE), _font(_CELL_SIZE, True), 1.35 * _CELL_SIZE
     boxes = [
-        QRectF(left + PADDING, 0, width - 2 * PADDING, line)
-        for left, width in zip(accumulate(block.widths, initial=0), block.widths, strict=False)
+        QRectF(right - width + PADDING, 0, width - 2 * PADDING, line).adjusted(block.indent(column), 0, 0, 0)
+        for column, (right, width) in enumerate(zip(accumulate(block.widths), block.widths, strict=True))
     ]
 
     def strip(texts: Sequence[str], heads: bool, shaded: bool) -> Strip:
@@ -174,7 +179,7 @@ def _table(block: Cells, progress: Progress) -> Iterator[Strip]:
 
         def paint(painter: QPainter) -> None:
             if heads or shaded:
-                band = QRectF(0, (height - 0.7) * heads, sum(block.widths), 0.7 if heads else height)
+                band = QRectF(0, (height - 1.2) * heads, sum(block.widths), 0.7 if heads else height)
                 painter.fillRect(band, LIGHT.colour("muted" if heads else "panel"))
             for lines, box, font, number, quiet in zip(cells, boxes, fonts, block.numeric, block.quiet, strict=True):
                 for place, text in enumerate(lines, (depth - len(lines)) * heads):
@@ -200,7 +205,8 @@ def _table(block: Cells, progress: Progress) -> Iterator[Strip]:
 
 
 def _paint_picture(block: Picture, progress: Progress, painter: QPainter) -> None:
-    draw_figure(painter, QRectF(0, 0, block.width, block.height), block.figure, progress=progress)
+    painter.scale(block.width / block.drawn[0], block.width / block.drawn[0])
+    draw_figure(painter, QRectF(0, 0, *block.drawn), block.figure, progress=progress)
 
 
 def _footer(title: str, page: str) -> Strip:

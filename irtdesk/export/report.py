@@ -48,6 +48,12 @@ SECTIONS = {
         further.sampler,
         lambda work: work.document.current and work.spec.bayes,
     ),
+    "cross-validation": Section(
+        "Cross-validation",
+        "How well the model predicts answers that it has not seen.",
+        further.cross_validation,
+        lambda work: work.validations or (work.document.current and work.spec.bayes),
+    ),
     "recovery": Section("Recovery", "The recovery studies and plans.", further.recovery, lambda work: work.studies),
     "people": Section(
         "People's names and scores",

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from irtdesk.content.data import data_content
-from irtdesk.content.figure import Grid, Plot
+import numpy as np
+
+from irtdesk.content.data import data_sentence
+from irtdesk.content.figure import Grid, Plot, Points
 from irtdesk.content.information import information_content
 from irtdesk.content.items import items_content
 from irtdesk.content.model_fit import model_fit_content
@@ -22,7 +24,8 @@ from irtdesk_engine.review.gathering import flattened, review
 
 IN_WORKBOOK = "The workbook has them all."
 _MOST_PANELS = 120
-_MOST_PAIRS = 10
+_PAIRS = (10, 60)
+"""The fewest and most that are listed."""
 
 
 def finding_points(work: Work, findings: Iterable[Finding]) -> Iterator[Text]:
@@ -32,12 +35,12 @@ def finding_points(work: Work, findings: Iterable[Finding]) -> Iterator[Text]:
 def verdict(work: Work) -> Iterator[Block]:
     context = work.context
     content = overview_content(context)
-    yield Text(f"{SIGNS.get(content.severity, '✓')} {content.headline}.", "lead")
+    yield Text(f"{SIGNS.get(content.severity, '✓')} {content.headline}", "heading")
     yield Text(fit_summary(context.spec, context.fit, work.progress).line)
     yield Text(content.change)
     yield tiles(content.tiles)
     yield from finding_points(work, content.findings)
-    yield Text(f"Passed: {'; '.join(content.passed)}." * bool(content.passed), "point", "✓")
+    yield Text(f"No sign of {listing(content.passed, 20)}." * bool(content.passed), "point", "✓")
     yield Text(content.unchecked, "note")
     yield from pair(content.precision, content.items)
 
@@ -45,7 +48,7 @@ def verdict(work: Work) -> Iterator[Block]:
 def data(work: Work) -> Iterator[Block]:
     spec, people = work.spec, work.choices.people
     read = spec.data.responses
-    yield Text(f"{spec.data.path.name if spec.data.path else spec.data.name}: {data_content(read).sentence}")
+    yield Text(f"{spec.data.path.name if spec.data.path else spec.data.name}: {data_sentence(read)}")
     noted = list(finding_points(work, read.findings))
     told = (one.sentence if people else anonymous_decision(one, spec) for one in spec.data.decisions)
     said = {point.text for point in noted}
@@ -78,6 +81,9 @@ def items(work: Work) -> Iterator[Block]:
         yield Text(f"Not in the fit, and so without parameters: {listing(blank, 12)}.", "note")
     yield from item_panels(work, content.grid)
     yield Text("Lines are the model. Points are the observed answers, with 95% intervals.", "note")
+    if rated := [replace(plots[0], title=name, item=name) for name, plots in content.details.items() if len(plots) > 1]:
+        curves = [replace(plot, marks=[mark for mark in plot.marks if not isinstance(mark, Points)]) for plot in rated]
+        yield from item_panels(work, Grid("Probability of each answer", curves))
 
 
 def item_panels(work: Work, grid: Grid) -> Iterator[Block]:
@@ -101,16 +107,19 @@ def information(work: Work) -> Iterator[Block]:
 
 
 def wright(work: Work) -> Iterator[Block]:
-    return figure_blocks(wright_map(work.context, individuals=work.choices.people), 440)
+    return figure_blocks(wright_map(work.context, individuals=work.choices.people), 400)
 
 
 def model_fit(work: Work) -> Iterator[Block]:
     content = model_fit_content(work.context)
     yield tiles(content.tiles)
     yield from _noted(content.items, content.items_note)
-    yield from _noted(replace(content.pairs, frame=content.pairs.frame.head(_MOST_PAIRS)), content.pairs_note)
-    yield from figure_blocks(content.heat_map, 430)
-    yield from pair(*content.people) if work.choices.people else figure_blocks(content.people[0], 260)
+    pairs = content.pairs.frame
+    listed = int(np.clip(np.flatnonzero(pairs["flag"] != "").max(initial=0) + 1, *_PAIRS))
+    yield from _noted(replace(content.pairs, frame=pairs.head(listed)), content.pairs_note)
+    if len(pairs):
+        yield from figure_blocks(content.heat_map, int(np.clip(110 + 16 * len(content.items), 260, 640)))
+    yield from pair(*content.people) if work.choices.people else figure_blocks(content.people[0], 220)
     yield from _noted(content.classical.table, content.classical.note)
     if content.classical.options:
         yield from table_blocks(content.classical.options, rest=IN_WORKBOOK)

@@ -20,6 +20,7 @@ from irtdesk.content.recovery import item_table, kind_table
 from irtdesk.content.sampler import sampler_content
 from irtdesk.content.score_table import score_table_content
 from irtdesk.content.table import Column, Table
+from irtdesk.content.validation import ValidationContent, held_out_content
 from irtdesk.export.cells import headings
 from irtdesk.export.item_file import item_file
 from irtdesk.export.methods import methods_paragraph, priors_used, software
@@ -152,6 +153,12 @@ def _factors(work: Work) -> FactorContent:
     return factor_content(work.context, structure)
 
 
+def validation(work: Work) -> ValidationContent:
+    if not work.validations:
+        raise NotApplicable("This analysis has not been cross-validated (--cv).")
+    return held_out_content(work.spec, work.validations[-1])
+
+
 def _recovery(work: Work, by_item: bool) -> Table:
     """Of the latest study or plan."""
     study = work.studies[-1] if work.studies else None
@@ -179,6 +186,7 @@ SHEETS: dict[str, tuple[str, Callable[[Work], Table]]] = {
     "loadings": ("Loadings", lambda work: _factors(work).loadings),
     "subscores": ("Subscores", lambda work: _factors(work).scores),
     "posterior": ("Posterior", lambda work: sampler_content(work.context).table),
+    "cross-validation": ("Cross-validation", lambda work: validation(work).table),
     "recovery": ("Recovery", lambda work: _recovery(work, False)),
     "recovery-items": ("Recovery by item", lambda work: _recovery(work, True)),
     "findings": ("Findings", findings),

@@ -26,8 +26,9 @@ p {{ margin: .5rem 0; }}
 nav a {{ margin-right: 1rem; color: {LIGHT.accent}; white-space: nowrap; display: inline-block; }}
 .subtitle, .note, .quiet {{ color: {LIGHT.muted}; }}
 .note {{ margin: .2rem 0; font-size: 13px; }}
-.point {{ margin: .3rem 0; padding-left: 1.5rem; }}
-.point::before {{ content: attr(data-sign); float: left; margin-left: -1.5rem; }}
+.point {{ margin: .3rem 0; }}
+[data-sign] {{ padding-left: 1.5rem; }}
+[data-sign]::before {{ content: attr(data-sign); float: left; margin-left: -1.5rem; }}
 pre {{ padding: .6rem .8rem; background: {LIGHT.panel}; white-space: pre-wrap; user-select: all; }}
 .table {{ margin: .5rem 0; overflow-x: auto; }}
 table {{ border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }}
@@ -91,6 +92,6 @@ def _table(body: Element, block: Cells) -> None:
 
 
 def _picture(body: Element, block: Picture, progress: Progress) -> None:
-    svg = base64.b64encode(to_svg(block.figure, QSize(block.width, block.height), progress=progress)).decode()
+    svg = base64.b64encode(to_svg(block.figure, QSize(*block.drawn), progress=progress)).decode()
     style = f"width: {block.width / WIDTH:.2%}"
     SubElement(body, "img", src=f"data:image/svg+xml;base64,{svg}", alt=block.description, style=style)

@@ -29,7 +29,7 @@ _STYLES = {
     "subtitle": ("Subtitle", 10, "muted", 0, 6),
     "section": ("Heading 1", 15, "accent", 18, 5),
     "heading": ("Heading 2", 11, "ink", 11, 3),
-    "lead": ("Lead", 10, "ink", 0, 5),
+    "lead": ("Normal", 10, "ink", 0, 5),
     "point": ("Point", 10, "ink", 3, 0),
     "note": ("Note", 8, "muted", 2, 0),
     "code": ("Command", 9, "ink", 2, 6),
@@ -43,11 +43,13 @@ def write_word(file: BinaryIO, report: Report, progress: Progress) -> None:
     for done, block in enumerate(report.blocks):
         step = progress.within("Writing the report", done / len(report.blocks))
         if isinstance(block, Text):
-            document.add_paragraph(f"{block.sign}\t" * bool(block.sign) + block.text, _STYLES[block.style][0])
+            last = _text(document, block)
         elif isinstance(block, Cells):
-            _table(document, block, step)
+            last = _table(document, block, report.holds(done), step)
         else:
-            _picture(document, block, step)
+            last = _picture(document, block, step)
+        if report.holds(done):
+            last.paragraph_format.keep_with_next = True
     document.save(file)
 
 
@@ -67,16 +69,20 @@ def _blank(title: str) -> Any:
         style.font.color.rgb = RGBColor.from_string(getattr(LIGHT, colour)[1:].upper())
         style.font.italic, form = False, style.paragraph_format
         form.space_before, form.space_after, form.line_spacing = Pt(before), Pt(after), 1.0
-        form.keep_with_next = role in ("section", "heading", "lead")
-        if role == "point":
-            form.left_indent, form.first_line_indent = Pt(14), Pt(-14)
     footer = page.footer.paragraphs[0]
     footer.alignment = 2
     footer._p.append(parse_xml(f'<w:fldSimple {_W} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     return document
 
 
-def _table(document: Any, block: Cells, progress: Progress) -> None:
+def _text(document: Any, block: Text) -> Any:
+    paragraph = document.add_paragraph(f"{block.sign}\t" * bool(block.sign) + block.text, _STYLES[block.style][0])
+    if block.sign:
+        paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Pt(14), Pt(-14)
+    return paragraph
+
+
+def _table(document: Any, block: Cells, held: bool, progress: Progress) -> Any:
     """Row by row as XML, since python-docx takes time in proportion to the table for each cell that it sets."""
     widths = [round(width * _TWIPS) for width in block.widths]
     margins = "".join(f'<w:{side} w:w="{PADDING * _TWIPS}" w:type="dxa"/>' for side in ("left", "right"))
@@ -86,28 +92,31 @@ def _table(document: Any, block: Cells, progress: Progress) -> None:
         f"<w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{grid}</w:tblGrid></w:tbl>"
     )
     # The empty paragraph keeps two tables from joining.
-    document.add_paragraph(style="Cell")._p.addprevious(table)
+    after = document.add_paragraph(style="Cell")
+    after._p.addprevious(table)
     if block.header:
-        table.append(_row(block, widths, block.header, -1))
+        table.append(_row(block, widths, block.header, -1, True))
     for place, texts in enumerate(block.rows):
         progress.check()
-        table.append(_row(block, widths, texts, place))
+        table.append(_row(block, widths, texts, place, block.holds(place) or (held and place == len(block.rows) - 1)))
+    return after
 
 
-def _row(block: Cells, widths: Sequence[int], texts: Sequence[str], place: int) -> Any:
+def _row(block: Cells, widths: Sequence[int], texts: Sequence[str], place: int, held: bool) -> Any:
     """The header is at place −1."""
     if place < 0:
         edge = f'<w:bottom w:val="single" w:sz="4" w:color="{LIGHT.muted[1:]}"/>'
         look = f'<w:tcBorders>{edge}</w:tcBorders><w:vAlign w:val="bottom"/>'
     else:
         look = f'<w:shd w:val="clear" w:color="auto" w:fill="{LIGHT.panel[1:]}"/>' * (place % 2 == 0)
-    held, cells = "<w:keepNext/>" * block.holds(place), []
+    keep, cells = "<w:keepNext/>" * held, []
     for column, text in enumerate(texts):
         bold = "<w:b/>" * (place < 0 or not (column or block.header))
         grey, right = f'<w:color w:val="{LIGHT.muted[1:]}"/>' * block.quiet[column], block.numeric[column]
         cells.append(
             f'<w:tc><w:tcPr><w:tcW w:w="{widths[column]}" w:type="dxa"/>{look}</w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="Cell"/>{held}<w:jc w:val="{"right" if right else "left"}"/></w:pPr>'
+            f'<w:p><w:pPr><w:pStyle w:val="Cell"/>{keep}<w:ind w:left="{block.indent(column) * _TWIPS}"/>'
+            f'<w:jc w:val="{"right" if right else "left"}"/></w:pPr>'
             f'<w:r><w:rPr>{bold}{grey}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
         )
     return parse_xml(
@@ -115,7 +124,10 @@ def _row(block: Cells, widths: Sequence[int], texts: Sequence[str], place: int) 
     )
 
 
-def _picture(document: Any, block: Picture, progress: Progress) -> None:
-    png = to_png(block.figure, QSize(block.width, block.height), _DPI, progress=progress)
-    shape = document.add_paragraph(style="Cell").add_run().add_picture(io.BytesIO(png), Emu(block.width * _EMU))
+def _picture(document: Any, block: Picture, progress: Progress) -> Any:
+    png = to_png(block.figure, QSize(*block.drawn), _DPI, progress=progress)
+    paragraph = document.add_paragraph(style="Cell")
+    shape = paragraph.add_run().add_picture(io.BytesIO(png), Emu(block.width * _EMU))
+    shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
     shape._inline.docPr.set("descr", block.description)
+    return paragraph

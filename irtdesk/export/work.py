@@ -13,6 +13,7 @@ from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.study import Study
 from irtdesk_engine.simulation.truth import Truth
+from irtdesk_engine.validation.held_out import CrossValidation
 
 SIZES_MM = (30, 2000)
 RESOLUTIONS = (72, 1200)
@@ -94,6 +95,12 @@ class Work:
         if (reduced := self.reduced) is None:
             raise NotApplicable("No items are dropped, so there is no shorter test to compare with.")
         return self.context_of(reduced)
+
+    @property
+    def validations(self) -> list[CrossValidation]:
+        """Those that have been run on the current analysis. An export starts none, since one may take long."""
+        fit = self.document.current and self.results.known(self.document.current)
+        return fit.known_of(CrossValidation) if fit else []
 
     @property
     def studies(self) -> list[Study | Plan]:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDoubleSpinBox,
-    QFileDialog,
     QFormLayout,
     QGridLayout,
     QPlainTextEdit,
@@ -22,7 +21,9 @@ import irtdesk_engine as irt
 from irtdesk.content.priors import prior_plot
 from irtdesk.plots.canvas import Canvas
 from irtdesk.plots.panel import SMALLEST_PANEL
+from irtdesk.project.files import replacing
 from irtdesk.project.spec import Spec
+from irtdesk.ui.saving import ask_where
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import boxed, button, choice, column, label, row, tip
 from irtdesk_engine.bayes.estimate import prior_names
@@ -119,7 +120,9 @@ class BayesOptionsDialog(QDialog):
         sampler = column(label("SAMPLER", "caption"), boxed(form), None)
         fit = button("Fit", lambda: self._apply(True), "Use these options, and fit.", "primary")
         buttons = row(
-            button("Stan program…", lambda: ProgramDialog(program_file(model), self).open(), "View or save it."),
+            button(
+                "Stan program…", lambda: ProgramDialog(session, program_file(model), self).open(), "View or save it."
+            ),
             button("Defaults", lambda: self._show(irt.BayesOptions(), DEFAULT_SEED)),
             None,
             button("Cancel", self.reject),
@@ -156,12 +159,12 @@ class BayesOptionsDialog(QDialog):
 
 
 class ProgramDialog(QDialog):
-    def __init__(self, file: Path, parent: QWidget) -> None:
+    def __init__(self, session: Session, file: Path, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Stan program: {file.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(self.screen().availableSize().boundedTo(self.fontMetrics().size(0, "x" * 150 + "\n" * 38)))
-        self._name, self.outcome = file.name, label(role="muted")
+        self._session, self.outcome = session, label(role="muted")
         self.text = QPlainTextEdit(program_text(file), readOnly=True)
         self.text.setAccessibleName("Stan program")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -171,15 +174,11 @@ class ProgramDialog(QDialog):
 
     def save(self, path: Path) -> None:
         try:
-            path.write_text(self.text.toPlainText(), "utf-8")
+            with replacing(path, self._session.inputs) as file:
+                file.write(self.text.toPlainText().encode())
             self.outcome.setText(f"Saved {path.name}")
-        except OSError as error:
-            self.outcome.setText(f"{path.name} could not be saved: {error.strerror}.")
+        except irt.InputError as error:
+            self.outcome.setText(str(error))
 
     def _ask_and_save(self) -> None:
-        dialog = QFileDialog(self, "Save the Stan program", self._name, "Stan program (*.stan)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("stan")
-        if dialog.exec():
-            self.save(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        ask_where(self, self._session, "model", {".stan": "Stan program"}, self.save)

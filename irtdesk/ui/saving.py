@@ -18,26 +18,29 @@ _LAST_FOLDER = "saving/folder"
 
 
 def ask_where(
-    parent: QWidget, session: Session, what: str, kinds: Mapping[str, str], save: Callable[[Path], object]
+    parent: QWidget,
+    session: Session,
+    what: str,
+    kinds: Mapping[str, str],
+    save: Callable[[Path], object],
+    suggested: Path | None = None,
 ) -> None:
     """`kinds` has endings and their names. The suggested name is the data's and `what`, so never the data's own."""
     data = session.spec.data if session.spec else None
-    name = re.sub(r"\W+", " ", f"{Path(data.name).stem[:40] if data else ''} {what[:60]}").strip()
+    name = re.sub(r"\W+", " ", f"{Path(data.name).stem[:40] if data else ''} {what[:60]}").strip() + next(iter(kinds))
     beside = data.path.parent if data and data.path and not data.path.is_relative_to(FOLDER) else None
     folder = beside or Path(str(QSettings().value(_LAST_FOLDER, str(Path.home()))))
     filters = {f"{title} (*{kind})": kind for kind, title in kinds.items()}
-    dialog = QFileDialog(parent.window(), "Save as", str(folder / name), ";;".join(filters))
+    dialog = QFileDialog(parent.window(), "Save as", str(suggested or folder / name), ";;".join(filters))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
 
     def chosen(name: str) -> None:
         path = Path(name)
         QSettings().setValue(_LAST_FOLDER, str(path.parent))
         if name.lower().endswith(tuple(kinds)):
             save(path)
-        else:  # "Marks 2.1" seems to the dialog to have an ending already
+        else:  # a dialog that added the ending itself might replace a file without asking
             _confirm(parent, path.with_name(path.name + filters[dialog.selectedNameFilter()]), save)
 
     dialog.fileSelected.connect(chosen)

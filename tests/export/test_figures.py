@@ -1,0 +1,42 @@
+import re
+import zipfile
+
+from PySide6.QtGui import QImage
+
+from export.saved import answers, fit, write
+from irtdesk.export.parts import FIGURES
+
+
+def test_a_figure_is_saved_at_the_size_and_resolution_asked_for(tmp_path):
+    data = write(answers(), tmp_path / "marks.csv")
+    outs = [f"--out=information={tmp_path / 'a'}.{kind}" for kind in ("png", "svg", "pdf")]
+    assert fit(data, *outs, "--figure-size", "127x76.2", "--dpi", "600", "--no-title") == 0
+    image, svg = QImage(str(tmp_path / "a.png")), (tmp_path / "a.svg").read_text("utf-8")
+    assert (image.width(), image.height(), round(image.dotsPerMeterX() * 0.0254)) == (3000, 1800, 600)
+    assert 'width="127mm"' in svg and "Standard error" in svg and "Test information" not in svg
+    assert re.search(rb"/MediaBox \[0 0 360(\.0+)? 216(\.0+)?\]", (tmp_path / "a.pdf").read_bytes())
+
+
+def test_all_items_plots_are_saved_in_one_step(tmp_path):
+    data = write(answers(names=["../a", "a", "A?", "con"], categories=3), tmp_path / "marks.csv")
+    assert (
+        fit(data, *(f"--out=item-plots={tmp_path / name}" for name in ("p.pdf", "p.zip", "p.svg.zip")), "--dpi", "72")
+        == 0
+    )
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "p.pdf").read_bytes())) == 8
+    for name, kind, start in ("p.zip", "png", b"\x89PNG"), ("p.svg.zip", "svg", b"<?xml"):
+        with zipfile.ZipFile(tmp_path / name) as archive:
+            names = archive.namelist()
+            assert len({one.lower() for one in names}) == 8
+            assert all(
+                re.fullmatch(rf"\d [\w ]+\.{kind}", one) and archive.read(one).startswith(start) for one in names
+            )
+
+
+def test_each_named_figure_is_drawn(tmp_path):
+    data = write(answers().assign(sex=["f", "m"] * 150), tmp_path / "marks.csv")
+    names = [name for name in FIGURES if name != "predictive"]
+    assert (
+        fit(data, "--group", "sex", "--drop", "+cmd", *(f"--out={name}={tmp_path / name}.svg" for name in names)) == 0
+    )
+    assert len({(tmp_path / f"{name}.svg").read_bytes() for name in names}) == len(names)
