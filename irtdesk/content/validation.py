@@ -78,7 +78,7 @@ def held_out_content(spec: Spec, result: CrossValidation) -> ValidationContent:
     colours, gains = item_colours(spec, items.index), items[["gain", "se_gain"]].div(items["responses"], axis=0)
     note = (
         f"Each of the {result.fold.size:,} responses was held out once, in {result.folds} folds, and predicted by "
-        "refitting to the rest. The baseline (base) knows only each item's frequencies."
+        "refitting to the rest. The baseline knows only each item's frequencies."
     )
     return ValidationContent(
         held_out_tiles(result),

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -99,7 +100,7 @@ def _cross_validate(fit: Fit, folds: int, seed: int, progress: Progress) -> Cros
         probabilities[held] = _predict_fold(fit, responses, held, frequencies[index], mishaps, stage)
     if len(mishaps.refusals) == folds:
         raise InputError(f"The model cannot be fitted with one of {folds} folds held out. {mishaps.refusals[0]}")
-    arrays = read_only(fold), read_only(probabilities), read_only(frequencies)
+    arrays = read_only(fold), read_only(cast(Floats, probabilities)), read_only(frequencies)
     result = CrossValidation(folds, seed, answers, *arrays, ())
     return replace(result, findings=most_serious_first(_findings(fit, result, mishaps)))
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.findings import Finding
@@ -48,7 +46,7 @@ class CrossValidation:
     answers: Answers
     fold: Ints
     """For each answer, the fold in which it was held out, from 0."""
-    probabilities: NDArray[np.floating[Any]]
+    probabilities: Floats
     """[answer, score], padded with zeros, from the fit without the answer's fold. In single precision."""
     frequencies: Floats
     """[fold, item, score]: the baseline, from the same answers as that fit."""
@@ -124,7 +122,7 @@ class CrossValidation:
             **{f"p{score}": column for score, column in enumerate(self.probabilities.T)},
         )
 
-    def _errors(self, chances: Callable[[int], NDArray[np.floating[Any]]]) -> Errors:
+    def _errors(self, chances: Callable[[int], Floats]) -> Errors:
         answers = self.answers
         absolute, squared, chance = np.zeros((3, self.fold.size))
         for score in range(self.probabilities.shape[1]):
