@@ -89,6 +89,6 @@ class ValidationPage(Page[Options, ValidationContent | None]):
         elif spec is not None and not validating.explain([spec], self.offer):
             message = (
                 f"Cross-validation splits the responses into {validating.folds} folds, and predicts each fold from "
-                f"a fit to the others. That takes about {validating.folds} times as long as the fit did."
-            )
+                "a fit to the others."
+            ) + " Stan samples again for each fold. You can go on with other work meanwhile." * bool(spec.bayes)
             self.offer.say(message, [button("Cross-validate", lambda: validating.start([spec]), role="primary")])
