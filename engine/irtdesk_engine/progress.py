@@ -27,19 +27,25 @@ class Progress:
         if self._listener is not None:
             self._listener(message, done)
 
-    def within(self, message: str, done: float) -> "Progress":
-        """For one step of a longer job: it stops when this does, and its own reports are not passed on."""
+    def within(self, message: str, done: float, share: float = 0.0) -> "Progress":
+        """For one step of a longer job. It stops when this does, and its own reports move the bar over `share`."""
         self.report(message, done)
-        return _Step(self)
+        return _Step(self, message, done, share)
 
 
 class _Step(Progress):
-    def __init__(self, whole: Progress) -> None:
+    def __init__(self, whole: Progress, message: str, start: float, share: float) -> None:
         super().__init__()
-        self._whole = whole
+        self._whole, self._message, self._start, self._share, self._done = whole, message, start, share, 0.0
 
     def check(self) -> None:
         self._whole.check()
+
+    def report(self, message: str, done: float | None = None) -> None:
+        self.check()
+        if self._share:
+            self._done = max(self._done, done or 0.0)
+            self._whole.report(self._message, self._start + self._share * self._done)
 
 
 SILENT = Progress()

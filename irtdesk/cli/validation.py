@@ -16,7 +16,6 @@ from irtdesk_engine.validation.folds import USUAL_FOLDS, check_folds
 from irtdesk_engine.validation.held_out import Errors
 from irtdesk_engine.validation.loo import NEEDS_DRAWS
 from irtdesk_engine.validation.ranking import Ranking
-from irtdesk_engine.validation.stage import Stage
 
 _SHOWN_UNITS = 10
 
@@ -88,7 +87,7 @@ def _ranking(fit: irt.Fit, own: irt.CrossValidation, progress: irt.Progress) -> 
     name = f"{fit.model.name} (bayes)" if fit.draws else fit.model.name
     densities, rivals, refused = {name: own.density}, fit_all(fit, progress)[0], []
     for done, (model, rival) in enumerate(rivals.items()):
-        stage = Stage(progress, f"Cross-validating the {rival.model.title} model", done, len(rivals))
+        stage = progress.within(f"Cross-validating the {rival.model.title} model", done / len(rivals), 1 / len(rivals))
         try:
             densities[model] = irt.cross_validate(rival, own.folds, seed=own.seed, progress=stage).density
         except irt.InputError as error:

@@ -12,7 +12,6 @@ from irtdesk.ui.jobs import explain
 from irtdesk.ui.widgets import button, tip
 from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.validation.folds import FOLDS, USUAL_FOLDS
-from irtdesk_engine.validation.stage import Stage
 
 if TYPE_CHECKING:
     from irtdesk.ui.notice import Notice
@@ -64,7 +63,7 @@ class Validating:
             refusals = []
             for done, (spec, name) in enumerate(zip(specs, names, strict=True)):
                 message = f"Cross-validating {name} ({done + 1} of {len(specs)})"
-                stage = Stage(progress, message, done, len(specs)) if len(specs) > 1 else progress
+                stage = progress.within(message, done / len(specs), 1 / len(specs)) if len(specs) > 1 else progress
                 try:
                     irt.cross_validate(session.results.fit(spec, stage), run.folds, seed=run.seed, progress=stage)
                 except irt.InputError as error:

@@ -21,7 +21,6 @@ from irtdesk_engine.validation.answers import Answers, read_only
 from irtdesk_engine.validation.held_out import CrossValidation
 from irtdesk_engine.validation.predicting import Questions, positions_by, predict
 from irtdesk_engine.validation.ranking import is_clear
-from irtdesk_engine.validation.stage import Stage
 
 USUAL_FOLDS = 5
 FOLDS = (2, 100)
@@ -95,7 +94,8 @@ def _cross_validate(fit: Fit, folds: int, seed: int, progress: Progress) -> Cros
     fold, width = deal(responses, folds, seed), int(responses.n_categories.max())
     probabilities, frequencies = np.zeros((fold.size, width), np.float32), np.zeros((folds, responses.n_items, width))
     for index in range(folds):
-        stage, held = Stage(progress, f"Cross-validating, fold {index + 1} of {folds}", index, folds), fold == index
+        stage = progress.within(f"Cross-validating, fold {index + 1} of {folds}", index / folds, 1 / folds)
+        held = fold == index
         frequencies[index] = _frequencies(answers, ~held, responses.n_categories)
         probabilities[held] = _predict_fold(fit, responses, held, frequencies[index], mishaps, stage)
     if len(mishaps.refusals) == folds:
