@@ -25,6 +25,8 @@ ENDLESS = irt.BayesOptions(chains=16, draws=20_000)
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     """The folder for Stan's working files."""
+    import cmdstanpy  # noqa: F401  # which makes a folder of its own, and keeps it empty until the program ends
+
     (folder := tmp_path / "données à jeter").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     monkeypatch.setenv("TMPDIR", str(folder))

@@ -1,6 +1,10 @@
-"""Run a compiled Stan program: its files, its command line and its progress."""
+"""Run a compiled Stan program.
+
+cmdstanpy writes its data and reads its draws. The processes are ours, since cmdstanpy's cannot be cancelled.
+"""
 
 import json
+import logging
 import math
 import re
 import tempfile
@@ -9,10 +13,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes import toolchain
@@ -27,6 +30,7 @@ _ITERATION = re.compile(r"Iteration:\s*(\d+)")
 _TRANSITIONS = ("lp__", "divergent__", "treedepth__", "n_leapfrog__")
 # Past this many parameters a dense metric costs more than the gradient does, or cannot be learnt in a warm-up.
 _MOST_DENSE, _MOST_LEARNT = 1500, 80
+_NUMBERS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,18 @@ class Problem:
     """Of the unconstrained parameters."""
 
 
+class Sampled(NamedTuple):
+    parameters: Arrays
+    """The kept variables, as [chain, draw, element]."""
+    transitions: Arrays
+    """The sampler's record of each transition, as [chain, draw]."""
+    stan: str
+    """The version that the program was compiled with, which need not be the one that is installed now."""
+
+
 def sample(
     problem: Problem, effort: Effort, chains: int, draws: int, seed: int, progress: Progress, doing: str = "Sampling"
-) -> tuple[Arrays, Arrays]:
-    """The kept variables as [chain, draw, element], and the sampler's record of each transition as [chain, draw]."""
+) -> Sampled:
     iterations = effort.warmup + draws
     method = ["sample", f"num_warmup={effort.warmup}", f"num_samples={draws}", "adapt", f"delta={effort.acceptance}"]
     if not effort.learns_metric:
@@ -71,7 +83,7 @@ def sample(
             _write(folder / f"start{chain}.json", start)
         commands = [
             [
-                *_command(problem.executable, method, seed, f"chain{chain}.csv"),
+                *_command(problem.executable, method, seed, f"chain{chain}"),
                 f"refresh={1 if problem.covariance is not None else 10}",
                 f"id={chain + 1}",
                 f"init=start{chain}.json" if problem.starts else "init=1",
@@ -82,25 +94,13 @@ def sample(
         found: Arrays = {}
         for chain in range(chains):
             progress.report("Reading the draws")
-            for name, values in _read(folder / f"chain{chain}.csv", (*problem.kept, *_TRANSITIONS)).items():
+            read, stan = _read(folder, [f"chain{chain}"], progress, (*problem.kept, *_TRANSITIONS))
+            for name, values in read.items():
                 if not chain:  # single precision halves the memory of many people's abilities
                     found[name] = np.empty((chains, *values.shape), np.float32 if values.size > 1e6 else np.float64)
                 found[name][chain] = values
     transitions = {name.rstrip("_"): found.pop(name)[:, :, 0] for name in _TRANSITIONS}
-    return {name: found[name] for name in problem.kept if name in found}, transitions
-
-
-def stan_version(executable: Path, progress: Progress) -> str:
-    """Of the Stan that a program was compiled with, which need not be the one that is installed now."""
-    lines: list[str] = []
-    run_all(
-        [[str(executable), "info"]],
-        executable.parent,
-        toolchain.environment(),
-        progress,
-        lambda _, line: lines.append(line),
-    )
-    return ".".join(re.findall(r"stan_version_\w+ = (\d+)", " ".join(lines)))
+    return Sampled({name: found[name] for name in problem.kept if name in found}, transitions, stan)
 
 
 def approximate(
@@ -113,9 +113,9 @@ def approximate(
     progress.report("Finding where to start the chains")
     with _workspace(data) as folder:
         _write(folder / "start.json", start)
-        climb = [*_command(executable, ["optimize", "jacobian=1"], seed, "mode.csv"), "init=start.json"]
+        climb = [*_command(executable, ["optimize", "jacobian=1"], seed, "mode"), "init=start.json"]
         method = ["laplace", "mode=mode.csv", "jacobian=1", f"draws={draws}", "calculate_lp=0"]
-        spread = [*_command(executable, method, seed, "normal.csv"), "diagnostic_file=curvature.json"]
+        spread = [*_command(executable, method, seed, "normal"), "diagnostic_file=curvature.json"]
         try:
             for command in (climb, spread):
                 run_all([command], folder, toolchain.environment(), progress)
@@ -123,7 +123,7 @@ def approximate(
             root = np.linalg.inv(np.linalg.cholesky(curvature))
         except (StanFailed, np.linalg.LinAlgError):
             return None
-        covariance, found = root.T @ root, _read(folder / "normal.csv")
+        covariance, found = root.T @ root, _read(folder, ["normal", "mode"], progress)[0]
     sound = all(np.isfinite(values).all() for name, values in found.items() if not name.endswith("__"))
     return (found, (covariance + covariance.T) / 2) if sound and np.isfinite(covariance).all() else None
 
@@ -141,29 +141,45 @@ def _workspace(data: Values) -> Iterator[Path]:
 
 def _command(executable: Path, method: list[str], seed: int, output: str) -> list[str]:
     # Bare file names: CmdStan cannot open a path with accents on Windows.
-    return [str(executable), *method, "data", "file=data.json", "random", f"seed={seed}", "output", f"file={output}"]
+    files = ["data", "file=data.json", "output", f"file={output}.csv", "save_cmdstan_config=1"]
+    return [str(executable), *method, "random", f"seed={seed}", *files]
 
 
 def _write(path: Path, values: Values) -> None:
-    with path.open("w", encoding="ascii") as file:
-        for index, (name, value) in enumerate(values.items()):
-            file.write(f'{"," if index else "{"}"{name}":')
-            if not (array := np.asarray(value)).ndim:
-                file.write(json.dumps(array.item()))
-                continue
-            # In pieces, since other threads cannot run while one is encoded.
-            parts = np.array_split(array, max(1, min(len(array), array.size // 50_000)))
-            file.write(f"[{','.join(json.dumps(part.tolist(), separators=(',', ':'))[1:-1] for part in parts)}]")
-        file.write("}")
+    import cmdstanpy
+
+    # A tuple would be written as Stan's own kind. A matrix goes by rows, so that other threads can run in between.
+    arrays = {name: np.asarray(value) for name, value in values.items()}
+    cmdstanpy.write_stan_json(str(path), {name: list(a) if a.ndim > 1 else a for name, a in arrays.items()})
 
 
-def _read(path: Path, names: Sequence[str] | None = None) -> Arrays:
-    def wanted(column: object) -> bool:
-        return names is None or str(column).partition(".")[0] in names
+def _read(folder: Path, outputs: Sequence[str], progress: Progress, names: Sequence[str] = ()) -> tuple[Arrays, str]:
+    """[draw, element] of these variables of the first output, or of all, and the version of Stan."""
+    import cmdstanpy
+    from cmdstanpy.utils import stancsv
 
-    table = pd.read_csv(path, comment="#", usecols=wanted, dtype=np.float64, encoding_errors="replace")
-    variable, values = np.array([column.partition(".")[0] for column in table.columns]), table.to_numpy()
-    return {name: values[:, variable == name] for name in dict.fromkeys(variable.tolist())}
+    logging.getLogger("cmdstanpy").setLevel(logging.ERROR)  # its warnings are among our own checks
+    files = [folder / f"{output}{ending}" for output in outputs for ending in (".csv", "_config.json")]
+    try:
+        run = cmdstanpy.from_output_files(files)
+    except ValueError as error:
+        raise StanFailed(f"Stan's draws could not be read, perhaps because the disk is full. {error}") from error
+    variables = run.metadata.stan_vars | run.metadata.method_vars
+    lines = stancsv.parse_comments_header_and_draws(files[0])[2]
+    found = {
+        name: np.empty((len(lines), variable.num_elts()))
+        for name, variable in variables.items()
+        if name in names or not names
+    }
+    # `run.draws()` would parse them all at once, and with many people stop every other thread for seconds.
+    step = max(1, _NUMBERS_AT_ONCE // len(run.column_names))
+    for first in range(0, len(lines), step):
+        progress.check()
+        block = stancsv.csv_bytes_list_to_numpy(lines[first : first + step])
+        for name, values in found.items():
+            values[first : first + step] = block[:, variables[name].columns()]
+    config = run.config
+    return found, f"{config.stan_major_version}.{config.stan_minor_version}.{config.stan_patch_version}"
 
 
 def _reporter(chains: int, iterations: int, progress: Progress, doing: str) -> Callable[[int, str], None]:

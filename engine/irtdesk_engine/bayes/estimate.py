@@ -6,7 +6,7 @@ from irtdesk_engine.analysis.estimate_checks import check_estimate
 from irtdesk_engine.analysis.screening import screen
 from irtdesk_engine.bayes import hierarchical, marginal
 from irtdesk_engine.bayes.checks import SamplerChecks
-from irtdesk_engine.bayes.cmdstan import sample, stan_version
+from irtdesk_engine.bayes.cmdstan import sample
 from irtdesk_engine.bayes.draws import Draws, mean_calibration
 from irtdesk_engine.bayes.options import BayesOptions, check_seed
 from irtdesk_engine.bayes.plan import CAREFUL, FULL, Plan
@@ -92,8 +92,7 @@ def _sample_until_sound(
             f"{options.chains} chains of {options.draws:,} draws, each after {effort.warmup:,} of warm-up"
             f"{' (a shorter warm-up failed the checks)' * bool(attempt)}; seed {seed}. {plan.account}"
         )
-        stan = stan_version(plan.problem.executable, progress)
-        draws = Draws(*found, options, seed, effort.warmup, effort.max_depth, account, stan)
+        draws = Draws(*found[:2], options, seed, effort.warmup, effort.max_depth, account, found.stan)
         checks = SamplerChecks.of(fitted, draws, progress)
         if not checks.needs_better_tuning:
             break
