@@ -1,11 +1,14 @@
-"""The bundled files: the icon and the examples. Light enough to import before the window shows."""
+"""The bundled files: the icon, the manual and the examples. Light enough to import before the window shows."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 _INSTALLED = Path(__file__).parent / "_resources"
 FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "resources"
+MANUAL = FOLDER.with_name("_manual" if FOLDER == _INSTALLED else "docs")
 ICON = FOLDER / "icon.svg"
+LICENCES = FOLDER / "licences.txt"
+"""Only an installer has this, since only it carries others' software."""
 
 
 @dataclass(frozen=True)
