@@ -1,6 +1,7 @@
 """The Data page's choice of people and of a scale."""
 
-from PySide6.QtWidgets import QMenu, QWidget, QWidgetAction
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QWidget
 
 from irtdesk.content.data import Subsets
 from irtdesk.ui import opening
@@ -19,7 +20,6 @@ class DataControls(QWidget):
         self.scale, self.column = choice("Items"), choice("People")
         self.values = button("", self._offer_values, "Choose whom to keep.")
         self.values.setAccessibleName("Values to keep")
-        self.ticks: TickList | None = None
         self._people = boxed(row(label("People"), self.column, self.values))
         layout = row(label("Items"), self.scale, self._people, None)
         layout.insertSpacing(2, 12)
@@ -58,7 +58,8 @@ class DataControls(QWidget):
 
     def _column_chosen(self) -> None:
         if self.column.currentData():
-            self._offer_values()
+            # Not at once, or the Enter that chose the column would close the list too.
+            QTimer.singleShot(0, self, self._offer_values)
         elif self._subsets.column:
             opening.select(self._session, "choice of everyone", where=None)
 
@@ -66,20 +67,20 @@ class DataControls(QWidget):
         name, subsets = self.column.currentData(), self._subsets
         counts = subsets.filters[name]
         entries = {value: f"{value or '(blank)'}   ({counted(n, 'person', 'people')})" for value, n in counts.items()}
-        ticks = self.ticks = TickList(name, entries, subsets.values if name == subsets.column else ())
-        menu = QMenu(self)
+        ticks = TickList(name, entries, subsets.values if name == subsets.column else ())
+        popup = QDialog(self, Qt.WindowType.Popup)
+        popup.setStyleSheet("QDialog { border: 1px solid palette(placeholder-text); }")
 
         def keep() -> None:
-            ticked = ticks.ticked
-            menu.close()
-            if ticked:
+            if ticked := ticks.ticked:
                 opening.select(self._session, "choice of people", where={name: ticked} if ticked != [*counts] else None)
 
-        entry = QWidgetAction(menu)
-        entry.setDefaultWidget(boxed(column(ticks, button("Keep only these", keep, role="primary"), margin=6)))
-        menu.addAction(entry)
-        ticks.list.itemActivated.connect(lambda: keep() if ticks.ticked else None)
-        menu.aboutToHide.connect(self._restore)
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.popup(self.column.mapToGlobal(self.column.rect().bottomLeft()))
+        done = button("Keep only these", popup.accept, role="primary")
+        popup.setLayout(column(ticks, done, margin=8))
+        done.setDefault(True)
+        popup.accepted.connect(keep)
+        popup.finished.connect(self._restore)
+        popup.finished.connect(popup.deleteLater)
+        popup.move(self.column.mapToGlobal(self.column.rect().bottomLeft()))
+        popup.show()
         ticks.setFocus()

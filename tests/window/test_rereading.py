@@ -2,6 +2,9 @@ import shlex
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from importing.files import as_text, grid, numbered, scores, with_ids
 from irtdesk.cli.main import main
@@ -118,7 +121,8 @@ def test_the_data_page_picks_a_scale_and_filters_people(window, session, file, c
     pick(page.subsets.scale, "Calm")
     press(page, "7a and 7c")
     click_entries(page.subsets, "class", "7a", "7b")
-    press(page.subsets, "Keep only these")
+    QTest.keyClick(QApplication.activePopupWidget().focusWidget(), Qt.Key.Key_Return)
+    settle(window)
     assert fitted(session) == RATED[CLASSES != "7a", :4].tolist()
     pick(page.subsets.column, "Everyone")
     pick(page.subsets.scale, "All")

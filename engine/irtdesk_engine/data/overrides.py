@@ -84,10 +84,11 @@ class Overrides:
     def with_role(self, columns: Iterable[str], role: str) -> Self:
         """With these columns as "item", "background" or "ignored", or one as "id", "count", "rater" and so on."""
         names = tuple(columns)
+        moved = set(names)
         lists = {"item": "items" if self.items else "also_items", "background": "background", "ignored": "ignore"}
         changes: dict[str, Any] = {one: None for one in (*SINGLE_ROLES, "cluster") if getattr(self, one) in names}
         for many in ("also_items", "background", "ignore"):
-            changes[many] = tuple(name for name in getattr(self, many) if name not in names)
+            changes[many] = tuple(name for name in getattr(self, many) if name not in moved)
         if role in lists:
             changes[lists[role]] = _with(changes.get(lists[role], self.items), names)
             if lists[role] == "items":

@@ -144,7 +144,7 @@ class ImportCheck(QWidget):
         if look.reading.question and look.reading.question.topic == topic:
             self._ask()
         else:
-            self._set_card(FormCard(FORMS[topic](look, self._desk, self._selected), self._desk, "", self._ask))
+            self._set_card(FormCard(FORMS[topic](look, self._desk, set(self._selected)), self._desk, "", self._ask))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focus, card = self.focusWidget(), self.card
@@ -188,7 +188,7 @@ class ImportCheck(QWidget):
             self._set_card(None)
             return
         if asked.topic in FORMS:
-            form = FORMS[asked.topic](self.look, self._desk, [])
+            form = FORMS[asked.topic](self.look, self._desk, set())
         else:
             form = Form("This cannot be read yet", _ADVICE.get(asked.topic, ""))
         self._set_card(FormCard(form, self._desk, explain(asked), None))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from irtdesk.content.importing import Look
@@ -83,7 +83,8 @@ class FileBar(QWidget):
     def _chosen(self, topic: str, box: QComboBox, index: int) -> None:
         value, overrides = box.itemData(index), self._overrides
         if topic == "separator" and value == OTHER:
-            self.other_separator_wanted.emit()
+            # Not at once, or the Enter that chose this would apply the empty form too.
+            QTimer.singleShot(0, self, lambda: self.other_separator_wanted.emit())
         elif topic == "sheet":
             self.changed.emit(overrides if value == overrides.sheet else Overrides(sheet=value))
         elif topic == "layout":

@@ -23,7 +23,7 @@ _REPEATS = {
 }
 
 
-def _items(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _items(look: Look, desk: Desk, selected: set[str]) -> Form:
     reading, plan = look.reading, look.reading.plan
     names = list(reading.offered) if plan.layout == "long" else [column.name for column in plan.columns if column.name]
     now = {item.name for item in plan.items} or {plan.columns[index].name for index in plan.having("item")}
@@ -40,7 +40,7 @@ def _items(look: Look, desk: Desk, selected: list[str]) -> Form:
     return Form("Which are the items?", hint, [ticks], result, ticks)
 
 
-def _missing(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _missing(look: Look, desk: Desk, selected: set[str]) -> Form:
     counts, before = choices.answer_counts(look.reading), choices.read_as_missing(look.reading)
     entries = {typed: f"{typed}   ({counted(count, 'cell')})" for typed, count in counts.items()}
     ticks, more = TickList("No answer", entries, before, with_all=False), QLineEdit()
@@ -57,7 +57,7 @@ def _missing(look: Look, desk: Desk, selected: list[str]) -> Form:
     return Form("What means no answer?", hint, [ticks, more], result, ticks)
 
 
-def _order(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _order(look: Look, desk: Desk, selected: set[str]) -> Form:
     reading, plan = look.reading, look.reading.plan
     asked = reading.question.values if reading.question and reading.question.topic in ("key", "order") else ()
     answers = short_list("Answers from low to high", asked or choices.answers_in_order(reading, selected))
@@ -90,18 +90,18 @@ def _order(look: Look, desk: Desk, selected: list[str]) -> Form:
     return Form("What is the order of the answers?", hint, [answers, moves], result, answers, [below])
 
 
-def _reverse(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _reverse(look: Look, desk: Desk, selected: set[str]) -> Form:
     names = [item.name for item in look.reading.plan.items if not item.key]
     now = {name for decision in look.reading.decisions if decision.topic == "reverse" for name in decision.columns}
     title = "Which items are reverse-keyed?"
     if not names:
         return Form(title, "Only ratings and marks can be reversed. For an item with a key, change the key.")
-    ticks = TickList("Reversed items", {name: name for name in names}, now or set(selected))
+    ticks = TickList("Reversed items", {name: name for name in names}, now or selected)
     hint = "A ticked item's highest answer counts as its lowest."
     return Form(title, hint, [ticks], lambda: look.overrides.changed(reverse=ticks.ticked), ticks)
 
 
-def _merge(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _merge(look: Look, desk: Desk, selected: set[str]) -> Form:
     items = [item for item in look.reading.plan.items if len(item.labels) > 2]
     title = "Which categories are merged?"
     if not items:
@@ -129,13 +129,13 @@ def _one_of(look: Look, desk: Desk, topic: str, texts: dict[str, str], title: st
     return Form(title, hint, list(buttons.values()), focus=current)
 
 
-def _omitted(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _omitted(look: Look, desk: Desk, selected: set[str]) -> Form:
     texts = {"wrong": "Count it as wrong", "missing": "Leave it missing"}
     hint = "An item that a person was never given stays missing either way."
     return _one_of(look, desk, "omitted", texts, "How does an omitted answer count?", hint)
 
 
-def _repeats(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _repeats(look: Look, desk: Desk, selected: set[str]) -> Form:
     is_long = look.reading.plan.layout == "long"
     texts = {value: text for value, text in _REPEATS.items() if value != "rows" or not is_long}
     title = "What if a person answered an item more than once?" if is_long else "What if an ID is in several rows?"
@@ -149,7 +149,7 @@ def _column_choice(look: Look, name: str, role: str, otherwise: int) -> QComboBo
     return box
 
 
-def _long(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _long(look: Look, desk: Desk, selected: set[str]) -> Form:
     roles = {"Person": "id", "Item": "item name", "Answer": "response"}
     boxes = {name: _column_choice(look, name, role, place) for place, (name, role) in enumerate(roles.items())}
     return Form(
@@ -160,20 +160,20 @@ def _long(look: Look, desk: Desk, selected: list[str]) -> Form:
     )
 
 
-def _count(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _count(look: Look, desk: Desk, selected: set[str]) -> Form:
     box = _column_choice(look, "Count", "count", -1)
     title = "Which column holds the counts?"
     return Form(title, "", [box], lambda: look.overrides.with_role([box.currentData()], "count"), box)
 
 
-def _separator(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _separator(look: Look, desk: Desk, selected: set[str]) -> Form:
     typed = QLineEdit(maxLength=1)
     typed.setAccessibleName("Separator")
     title = "Which character separates the cells?"
     return Form(title, "", [typed], lambda: look.overrides.changed(separator=typed.text() or None), typed)
 
 
-def _slipped_rows(look: Look, desk: Desk, selected: list[str]) -> Form:
+def _slipped_rows(look: Look, desk: Desk, selected: set[str]) -> Form:
     numbers = look.reading.question.values if look.reading.question else ()
     with_rows = partial(look.overrides.with_rows, [int(number) - 1 for number in numbers], look.reading.sheet.n_rows)
     buttons = [
@@ -183,7 +183,7 @@ def _slipped_rows(look: Look, desk: Desk, selected: list[str]) -> Form:
     return Form("Have some answers slipped?", "", buttons)
 
 
-FORMS: dict[str, Callable[[Look, Desk, list[str]], Form]] = {
+FORMS: dict[str, Callable[[Look, Desk, set[str]], Form]] = {
     "items": _items,
     "key": key_form,
     "missing": _missing,

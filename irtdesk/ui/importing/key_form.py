@@ -19,7 +19,7 @@ _EDGE_ROWS = 6
 _ROWS_SHOWN = 5
 
 
-def key_form(look: Look, desk: Desk, selected: list[str]) -> Form:
+def key_form(look: Look, desk: Desk, selected: set[str]) -> Form:
     reading, overrides = look.reading, look.overrides
     keys = {item.name: "/".join(item.key) for item in reading.plan.items}
     names = list(keys or (reading.question.columns if reading.question else ()) or reading.offered)

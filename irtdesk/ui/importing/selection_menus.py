@@ -46,10 +46,11 @@ def fill_column_menu(menu: QMenu, reading: Reading, columns: Collection[int], ch
         is_single = role in SINGLE_ROLES or role in _LONG
         entry.setEnabled((len(names) == 1 or not is_single) and (role in _LONG or not is_needed))
     menu.addSeparator()
-    items = [item.name for item in plan.items if not item.key and item.name in set(names)]
+    selected = set(names)
+    items = [item.name for item in plan.items if not item.key and item.name in selected]
     reversed_now = [name for one in reading.decisions if one.topic == "reverse" for name in one.columns]
     are_reversed = bool(items) and set(items) <= set(reversed_now)
-    others = [name for name in reversed_now if name not in items]
+    others = [name for name in reversed_now if name not in selected]
     entry = action(
         menu, "&Reversed", lambda: change(plan.overrides.changed(reverse=others + items * (not are_reversed)))
     )

@@ -1,6 +1,6 @@
 """The Data page."""
 
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QWidget
 
 from irtdesk.content.data import DataContent, Subsets, data_content, subsets_of
 from irtdesk.project.results import Context
@@ -8,7 +8,7 @@ from irtdesk.ui import opening
 from irtdesk.ui.data_controls import DataControls
 from irtdesk.ui.page import Page
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import button, column, label
+from irtdesk.ui.widgets import boxed, button, column, label
 
 
 class DataPage(Page[None, tuple[DataContent, Subsets]]):
@@ -23,7 +23,12 @@ class DataPage(Page[None, tuple[DataContent, Subsets]]):
         self.reload = button("Reload", lambda: opening.reload(self.session), "Read the file again, in the same way.")
         self.change = button("Change how it is read…", lambda: opening.edit_reading(self.session))
         self.add_controls(self.reload, self.change)
-        return column(self.subsets, self.sentence, self.table, spacing=0)
+        return column(self.sentence, self.table, spacing=0)
+
+    def surround(self, body: QWidget) -> QWidget:
+        layout = column(self.subsets, body, spacing=0)
+        layout.setStretch(1, 1)
+        return boxed(layout)
 
     @staticmethod
     def compute(context: Context, options: None) -> tuple[DataContent, Subsets]:

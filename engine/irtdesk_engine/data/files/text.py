@@ -44,7 +44,7 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     if b'"' in data:
         _check_quotes(columns, character)
     findings = _cut_short(data, character, rows, columns[0].codes.size - 1) if columns else ()
-    is_spaced = _has_only_empty_lines(data, character)
+    is_spaced = not any(column.filled.all() for column in columns) and _has_only_empty_lines(data, character)
     return Sheet(columns, separator=separator, encoding=encoding, is_spaced=is_spaced, findings=findings)
 
 
