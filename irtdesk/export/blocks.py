@@ -11,6 +11,7 @@ from irtdesk.content.figure import Figure, Grid, Plot
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.table import Column, Table, shown
 from irtdesk.content.tile import Tile
+from irtdesk.export.thinning import thinned
 from irtdesk_engine.findings import Finding, counted
 
 WIDTH = 666
@@ -149,7 +150,7 @@ def figure_blocks(figure: Figure, height: int = 280) -> Iterator[Block]:
     for start in range(0, len(panels), columns):
         row = panels[start : start + columns]
         long = [panel for panel in row if _width(panel.note) * _REDUCED * 1.05 > WIDTH / columns - 20]
-        row = [replace(panel, note="") if panel in long else panel for panel in row]
+        row = [thinned(replace(panel, note="") if panel in long else panel) for panel in row]
         yield Picture(Grid("", row, len(row)), height, WIDTH * len(row) // columns)
         yield from (Text(f"{panel.title}. " * (columns > 1) + panel.note, "note") for panel in long)
 

@@ -14,7 +14,7 @@ from irtdesk.content.planning import plan_content
 from irtdesk.content.recovery import study_content
 from irtdesk.content.sampler import predictive_content, sampler_content
 from irtdesk.content.table import number
-from irtdesk.content.validation import held_out_content, loo_content
+from irtdesk.content.validation import ValidationContent, held_out_content, loo_content
 from irtdesk.export.blocks import Block, Text, figure_blocks, points, table_blocks, tiles
 from irtdesk.export.privacy import PERSONAL, portable
 from irtdesk.export.sections import IN_WORKBOOK, finding_points, item_panels
@@ -81,7 +81,7 @@ def dimensions(work: Work) -> Iterator[Block]:
         yield from figure_blocks(explored.scree, 250)
         if explored.n_factors > 1:
             yield from table_blocks(explored.loadings)
-            yield from table_blocks(explored.correlations)
+            yield from table_blocks(replace(explored.correlations, title="Correlations of the exploratory factors"))
     if structure is None or not structure.factors:
         return
     content = factor_content(work.context, structure)
@@ -121,7 +121,7 @@ def cross_validation(work: Work) -> Iterator[Block]:
         raise NotApplicable("This analysis has not been cross-validated.")
     for result in work.validations:
         content = held_out_content(work.spec, result)
-        yield from (Text(content.note, "lead"), tiles(content.tiles), *finding_points(work, content.findings))
+        yield from _predictive_summary(work, content)
         yield from table_blocks(content.table, rest=IN_WORKBOOK)
         yield from figure_blocks(content.plot, min(800, 130 + 15 * len(content.table)))
         yield Text("To repeat this cross-validation", "heading")
@@ -129,8 +129,12 @@ def cross_validation(work: Work) -> Iterator[Block]:
     if work.spec.bayes:
         content = loo_content(work.context)
         yield Text("PSIS-LOO and WAIC", "heading")
-        yield from (Text(content.note, "lead"), tiles(content.tiles), *finding_points(work, content.findings))
+        yield from _predictive_summary(work, content)
         yield from figure_blocks(content.plot, 240) if work.choices.people else ()
+
+
+def _predictive_summary(work: Work, content: ValidationContent) -> list[Block]:
+    return [Text(content.note, "lead"), tiles(content.tiles), *finding_points(work, content.findings)]
 
 
 def recovery(work: Work) -> Iterator[Block]:

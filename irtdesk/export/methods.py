@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
+from irtdesk_engine import FactorFit
 from irtdesk_engine.analysis.conventions import CONVENTIONS
 from irtdesk_engine.bayes.estimate import prior_names
 from irtdesk_engine.data.edits import describe_edits
@@ -40,6 +41,14 @@ def methods_paragraph(context: Context, scores: str) -> str:
     estimation = _sampling(context) if fit.draws else _marginal_ml(context)
     sentences = [*_data(context.spec, fit), *_ability(fit), *estimation, *_reporting(context, scores)]
     return " ".join([*sentences, f"The analysis was run in {software(fit)}."])
+
+
+def factor_paragraph(result: FactorFit) -> str:
+    factors = "; ".join(f"{name}: {listing(items, 12)}" for name, items in result.structure.factors)
+    return (
+        f"That analysis has one dimension. The items were also fitted with several factors ({result.title}), by "
+        f"marginal maximum likelihood with the same choice of priors. The factors were {factors}."
+    )
 
 
 def software(fit: Fit) -> str:

@@ -108,6 +108,7 @@ def _font(size: int, bold: bool = False, fixed: bool = False) -> QFont:
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont) if fixed else QFont()
     font.setPixelSize(size)
     font.setBold(bold)
+    font.setFeature(QFont.Tag("liga"), 0)  # a ligature would be copied from the page as one odd character
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # hinted widths space letters unevenly on paper
     return font
 

@@ -9,6 +9,7 @@ from irtdesk.export import further, sections
 from irtdesk.export.blocks import Block, Report, Text, clean
 from irtdesk.export.privacy import portable
 from irtdesk.export.work import Work
+from irtdesk.project.results import NotSampled
 from irtdesk_engine.errors import InputError
 
 
@@ -76,7 +77,7 @@ def report_of(work: Work) -> Report:
     ]
     if spec:
         work.context.fit  # noqa: B018 (without a fit there is no report, rather than a list of reasons)
-    title = clean(spec.data.name if spec else "Recovery")
+    title = clean(spec.data.name if spec else "Simulation")
     today = date.today()
     people = work.choices.people
     about = [work.document.name_of(spec) if people else portable(spec, people).describe()] if spec else []
@@ -94,5 +95,7 @@ def _blocks(section: Section, work: Work) -> Iterator[Block]:
         for block in section.blocks(work):
             begun = True
             yield block
-    except InputError as reason:
+    except InputError as error:
+        # The name of an analysis may hold the values by which its people were chosen.
+        reason = "It needs another Bayesian fit, which has not been made." if isinstance(error, NotSampled) else error
         yield Text(f"{'The rest of this' if begun else 'This'} section does not apply. {reason}")

@@ -16,9 +16,10 @@ from irtdesk.content.summary import SIGNS, fit_summary
 from irtdesk.content.table import Table
 from irtdesk.content.wright import wright_map
 from irtdesk.export.blocks import Block, Text, figure_blocks, pair, points, table_blocks, tiles
-from irtdesk.export.methods import methods_paragraph
+from irtdesk.export.methods import factor_paragraph, methods_paragraph
 from irtdesk.export.privacy import WITHHELD, anonymous_decision, anonymous_findings, portable
 from irtdesk.export.work import Work
+from irtdesk.project.dimensions import factor_fit
 from irtdesk_engine.findings import Finding, counted, listing
 from irtdesk_engine.review.gathering import flattened, review
 
@@ -40,7 +41,7 @@ def verdict(work: Work) -> Iterator[Block]:
     yield Text(content.change)
     yield tiles(content.tiles)
     yield from finding_points(work, content.findings)
-    yield Text(f"No sign of {listing(content.passed, 20)}." * bool(content.passed), "point", "✓")
+    yield Text(f"Looked for, and not found: {', '.join(content.passed)}." * bool(content.passed), "point", "✓")
     yield Text(content.unchecked, "note")
     yield from pair(content.precision, content.items)
 
@@ -60,6 +61,8 @@ def data(work: Work) -> Iterator[Block]:
 
 def methods(work: Work) -> Iterator[Block]:
     yield Text(methods_paragraph(work.context, work.choices.scores))
+    if (structure := work.document.structure) and structure.factors:
+        yield Text(factor_paragraph(factor_fit(work.context, structure)))
 
 
 def command(work: Work) -> Iterator[Block]:

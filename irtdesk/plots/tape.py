@@ -61,7 +61,8 @@ class _Tape(QPainter):
         return self._strokes
 
     def drawPath(self, path: QPainterPath) -> None:
-        lines = [(line,) for line in path.toSubpathPolygons(self.transform())]
+        # Qt writes a line of no length as a path that PDF readers reject.
+        lines = [(line,) for line in path.toSubpathPolygons(self.transform()) if not line.boundingRect().isNull()]
         self._strokes.append(Stroke("drawPolyline", lines, self._scaling(self.pen())))
 
     def fillPath(self, path: QPainterPath, brush: Any) -> None:

@@ -1,5 +1,6 @@
 """The Export menu, which the toolbar and the File menu share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -30,7 +31,7 @@ class ExportMenu(QMenu):
         self.setToolTipsVisible(True)
         self._report = action(self, "&Report…", self._ask_for_report, "Ctrl+E")
         self._report.setToolTip(tip("PDF, Word or a web page, for someone who does not have IRT Desk."))
-        entries = {
+        entries: dict[str, tuple[Callable[[], None], str]] = {
             "&Workbook…": (
                 partial(self._ask, "results", {".xlsx": TABLE_FILES[".xlsx"]}),
                 "Items, each person's score, fit, findings and settings, for Excel.",

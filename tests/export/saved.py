@@ -43,8 +43,8 @@ def work_of(path, sections=None, **options):
 
 
 def sheets(path):
-    book = CalamineWorkbook.from_path(str(path), load_merged_cells=False)
-    rows = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book = CalamineWorkbook.from_path(str(path))
+    rows = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
     return {name: pd.DataFrame(cells[1:], columns=cells[0], dtype=object) for name, cells in rows.items()}
 
 

@@ -1,10 +1,18 @@
 import re
 import zipfile
 
+import numpy as np
+import pytest
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from export.saved import answers, fit, write
+from irtdesk.content.figure import Axis, Line, Plot, Points
 from irtdesk.export.parts import FIGURES
+from irtdesk.export.thinning import thinned
+from irtdesk.plots.export import start_qt
+from irtdesk.plots.frame import Look
+from irtdesk.plots.tape import record
 
 
 def test_a_figure_is_saved_at_the_size_and_resolution_asked_for(tmp_path):
@@ -31,6 +39,23 @@ def test_all_items_plots_are_saved_in_one_step(tmp_path):
             assert all(
                 re.fullmatch(rf"\d [\w ]+\.{kind}", one) and archive.read(one).startswith(start) for one in names
             )
+
+
+@pytest.mark.parametrize("slope", [0.3, 2, 30])
+def test_a_thinned_curve_looks_the_same_and_keeps_its_gaps(slope):
+    x = np.linspace(-4, 4, 401)
+    y = np.where(np.abs(x + 3) < 0.05, np.nan, 1 / (1 + np.exp(-slope * (x - 0.3))))
+    (line,) = thinned(Plot("", Axis(""), Axis("", (0, 1)), [Line(x, y)])).marks
+    assert line.x.size < 110
+    np.testing.assert_allclose(np.interp(x, line.x, line.y), y, atol=0.0015)
+
+
+def test_an_interval_of_no_length_leaves_no_stroke_for_a_pdf_reader_to_reject():
+    start_qt()
+    x = np.array([0.0, 1.0])
+    plot = Plot("", Axis(""), Axis(""), [Points(x, x, 0.8 * x, 1.2 * x)])
+    strokes = [stroke for _, own in record(Look(plot, QRectF(0, 0, 400, 300))) for stroke in own]
+    assert sum(len(stroke.calls) for stroke in strokes if stroke.method == "drawPolyline") == 1
 
 
 def test_each_named_figure_is_drawn(tmp_path):

@@ -69,7 +69,7 @@ def test_an_interruption_prints_what_had_finished(capsys, monkeypatch):
 def test_simulated_data_never_replace_the_real_ones(capsys, tmp_path):
     mine = shutil.copy(LSAT, tmp_path / "mine.csv")
     assert main(["recover", str(mine), "--save-data", str(mine)]) == 2
-    assert "real answers" in capsys.readouterr().err and mine.read_bytes() == EXAMPLES["lsat"].path.read_bytes()
+    assert "holds the responses" in capsys.readouterr().err and mine.read_bytes() == EXAMPLES["lsat"].path.read_bytes()
     recover(capsys, str(mine), "--save-data", str(tmp_path / "new.csv"), "--replications", "1")
     assert irt.read(tmp_path / "new.csv").names == irt.read(mine).names
 
