@@ -41,6 +41,13 @@ def test_a_column_that_is_no_item(name, cells, role, item_names):
         assert matrix(reading) == RIGHT.tolist()
 
 
+@pytest.mark.parametrize("name", ["region", "Cohort", "ethnicity", "wave", "condition"])
+def test_a_background_column_on_the_items_own_scale_is_set_aside_at_their_edge(name):
+    moods = ["calm", "happy", "tense", "alert", "proud"]
+    rows = np.random.default_rng(0).integers(1, 6, (60, 6)).tolist()
+    assert roles(look([[*moods, name], *rows])) == {name: "background"}
+
+
 def test_an_unknown_name_beside_numbered_items_is_set_aside_and_reported():
     reading = look(grid(RIGHT, after={"lunch": COIN}))
     assert (roles(reading), found(reading)) == ({"lunch": "background"}, ["possible_item"])

@@ -18,7 +18,10 @@ UNKNOWN_ORDER = "its answers are text whose order is not known"
 NO_KEY = "its answers are letters, and there is no key"
 MENTIONS = "its values would suit an item, but its name mentions something that describes people"
 
-_NEVER_AN_ITEM = re.compile(r"sex|gender|age|group|class|country|edu|year|grade|total|mean|average|booklet|ses\b|id\b")
+_NEVER_AN_ITEM = re.compile(
+    r"sex|gender|age|group|class|country|edu|year|grade|total|mean|average|booklet|ses\b|id\b|region|nation|cohort"
+    r"|race|ethnic|marital|semester|wave|site|form\b|version|attempt|stratum|cluster|condition|treatment"
+)
 
 
 def guess_roles(
