@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import reduce
 
 from PySide6.QtWidgets import QPushButton
 
+from irtdesk.project.document import Document
+from irtdesk.project.spec import Spec
 from irtdesk.ui import opening
+from irtdesk.ui.dimension_bar import look_at
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import button
-from irtdesk_engine.data.edits import Edit, describe_edits
+from irtdesk_engine.data.edits import Edit, describe_edits, merged_name
 from irtdesk_engine.data.overrides import MENDS
+from irtdesk_engine.dimensions.exploring import labels_for
+from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.findings import Finding, Remedy
 from irtdesk_engine.review.wording import named
 
@@ -38,20 +44,35 @@ def _edit(session: Session, remedy: Remedy) -> None:
 
     def ready(_: object) -> None:
         if session.spec == spec:
-            session.show(changed, f"change: {describe_edits(edits)[0]}")
+            document = session.document
+            for parts in remedy.sets * (remedy.action == "merge"):
+                if structure := document.structure:
+                    document = document.structuring(structure.with_sum(parts, merged_name(spec.responses, parts)))
+            session.edit(f"change: {describe_edits(edits)[0]}", document.showing(changed))
 
     session.jobs.submit("edit", "Changing the responses", lambda _: changed.responses, ready)
 
 
 def _split(session: Session, remedy: Remedy) -> None:
-    """Keep an analysis of each set of items, and show the first."""
+    """Scales become dimensions, so that what is mended in one lasts while the user looks at the next."""
     if (spec := session.spec) is None:
         return
-    document, everything = session.document, set(spec.responses.names)
-    parts = [spec.dropping(everything.difference(names)) for names in remedy.sets]
-    for part, names in zip(parts, remedy.sets, strict=True):
-        document = document.keeping(part, named(spec.responses, names))
-    session.edit(f"split into {len(parts)}", document.showing(parts[0]))
+    if remedy.value == "scales":
+        labels = labels_for(remedy.sets, spec.responses.names)
+        look_at(session, Structure.suggested(dict(zip(labels, remedy.sets, strict=True))), labels[0])
+        return
+
+    def ready(parts: list[Spec]) -> None:
+        if session.spec == spec:
+            document = reduce(Document.keeping, parts, session.document)
+            session.edit(f"split into {len(parts)}", document.showing(parts[0]))
+
+    session.jobs.submit(
+        "edit",
+        "Choosing the items",
+        lambda _: [spec.looking_at(named(spec.responses, names), names) for names in remedy.sets],
+        ready,
+    )
 
 
 ACTIONS: dict[str, Callable[[Session, Remedy], None]] = {

@@ -8,7 +8,9 @@ import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from irtdesk.cli.main import main
+from irtdesk.ui.remedies import ACTIONS
 from irtdesk.ui.tour import settle
+from irtdesk_engine.findings import Remedy
 from window.driving import G_ITEMS, cells, numbers, open_file, press, simulated_scores, turn_to
 
 
@@ -96,11 +98,30 @@ def test_a_wrong_key_is_shown_and_corrected(window, session, tmp_path, capsys):
     check_repeatable(session, capsys)
 
 
-def test_splitting_keeps_an_analysis_of_each_scale_in_one_step(window, session, tmp_path):
-    page = open_scores(window, tmp_path, np.hstack([simulated_scores(500, 6, 4, seed) for seed in (1, 2)]))
+def test_a_split_scale_is_its_own_full_test_and_keeps_its_mends(window, session, tmp_path):
+    scores = np.hstack([simulated_scores(500, 6, 4, seed) for seed in (1, 2)])
+    scores[:, 0] = 3 - scores[:, 0]
+    page, bar = open_scores(window, tmp_path, scores), window.workspace.dimension_bar
     press(page, "Split into 2 scales")
-    assert [kept.name for kept in session.document.kept[1:]] == ["<b>Q0–<b>Q5", "<b>Q6–<b>Q11"]
-    assert session.fit.fitted.n_items == 6 and not page.cards
+    assert session.fit.fitted.n_items == 6 and not session.spec.dropped and bar.isVisible()
+    press(page, "Reverse <b>Q0")
+    ACTIONS["merge"](session, Remedy("merge", "", sets=(("<b>Q1", "<b>Q2"),)))
+    settle(window)
+    session.drop(["<b>Q5"])
+    assert cells(turn_to(window.workspace, "Drop-out").figures, "items") == ["5", "4"]
+    mended = session.fit
+    for scale, n_items in (2, 6), (1, 4):
+        bar.choice.setCurrentIndex(scale)
+        settle(window)
+        assert session.fit.fitted.n_items == n_items
+    assert session.fit.fitted.items == mended.fitted.items
+
+
+def test_unlinked_forms_are_kept_apart_in_one_step(window, session, tmp_path):
+    scores = simulated_scores(600, 12).astype(object)
+    scores[:300, :6] = scores[300:, 6:] = ""
+    press(open_scores(window, tmp_path, scores), "Analyse each set by itself")
+    assert [kept.spec.responses.n_items for kept in session.document.kept] == [12, 6, 6]
     session.undo.undo()
     assert len(session.document.analyses) == 1
 

@@ -112,11 +112,15 @@ def _key(responses: Responses, words: Words) -> Responses:
     return replace(responses, items=tuple(items), score=score, option=option)
 
 
+def merged_name(responses: Responses, names: Words) -> str:
+    return "+".join(responses.names[index] for index in sorted(set(responses.positions(names))))
+
+
 def _merge(responses: Responses, names: Words) -> Responses:
     """Replace items by the sum of their scores. Someone who left out any of them has no sum."""
     members = sorted(set(responses.positions(names)))
     parts = [responses.names[index] for index in members]
-    name = "+".join(parts)
+    name = merged_name(responses, names)
     if len(members) < 2 or name in responses.names:
         raise InputError(f"A merge needs two items or more, and a free name for their sum ({name}).")
     top = int((responses.n_categories[members] - 1).sum())

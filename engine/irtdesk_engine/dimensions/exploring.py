@@ -90,9 +90,9 @@ def explore(fit: Fit, n_factors: int | None = None, progress: Progress = SILENT)
         raise InputError(f"These items allow 1 to {most} exploratory factors, not {n_factors}.")
     rotated = factor_analysis(components, n_factors or found)
     sets = [tuple(names[item] for item in np.flatnonzero(row)) for row in memberships(rotated.loadings)]
-    labels = _labels(sets, names)
+    labels = labels_for(sets, names)
     if scales and n_factors in (None, found):
-        proposed = dict(zip(_labels(scales.sets, names), scales.sets, strict=True))
+        proposed = dict(zip(labels_for(scales.sets, names), scales.sets, strict=True))
     else:
         proposed = {label: own for label, own in zip(labels, sets, strict=True) if len(own) > 1}
     scree = {"observed": observed, "random": random, "one_ability": chance_eigenvalues(fit, progress)}
@@ -112,7 +112,7 @@ def explore(fit: Fit, n_factors: int | None = None, progress: Progress = SILENT)
     )
 
 
-def _labels(sets: Sequence[Sequence[str]], names: Sequence[str]) -> list[str]:
+def labels_for(sets: Sequence[Sequence[str]], names: Sequence[str]) -> list[str]:
     """A set takes the name prefix that two thirds of it has, if it holds most such items. The others are F1, F2…."""
     by_prefix = sets_by_prefix(names)
     prefix_of = {item: prefix for prefix, items in by_prefix.items() for item in items}

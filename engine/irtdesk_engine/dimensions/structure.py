@@ -75,6 +75,12 @@ class Structure:
             members[owner.get(item, "")].append(item)
         return self.of(self.kind, {name: own for name, own in members.items() if name and own})
 
+    def with_sum(self, parts: Sequence[str], name: str) -> Self:
+        """An item made by merging others joins the factor of the first of them. They stay, for other analyses."""
+        owners = self.factor_of
+        home = None if name in owners else next((owners[part] for part in parts if part in owners), None)
+        return replace(self, factors=tuple((one, own + (name,) * (one == home)) for one, own in self.factors))
+
     def renaming(self, factor: str, name: str) -> Self:
         name = " ".join(name.split())
         if not name or "=" in name or (name != factor and name in (*self.names, GENERAL)):

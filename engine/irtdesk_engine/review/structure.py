@@ -43,9 +43,9 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
         "warning",
         message,
         assigned,
-        (Remedy("split", f"Split into {count} scales", sets=scales.sets),),
+        (Remedy("split", f"Split into {count} scales", value="scales", sets=scales.sets),),
         why="The model assumes one ability. Fitted to several, it gives a blend that can still look reliable, and a "
-        "whole scale may seem weak or reversed. Splitting makes one analysis of each scale, to be judged by itself.",
+        "whole scale may seem weak or reversed. Splitting shows one scale at a time, to be judged by itself.",
         evidence=f"{which}The item correlations have eigenvalues of {values}, where one ability would give a "
         f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. The scales correlate {spread}."
         + f" The split leaves out {counted(left, 'item')}, which could not be placed."
