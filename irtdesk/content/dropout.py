@@ -7,19 +7,17 @@ import pandas as pd
 
 from irtdesk.content.data import person_column
 from irtdesk.content.figure import Axis, Grid, Plot, Rule, scatter
-from irtdesk.content.scale import ability_axis, decimals, score_format, score_name
+from irtdesk.content.pass_mark import MarkChoices, full_test, mark_choices
+from irtdesk.content.scale import ability_axis, score_format, score_name
 from irtdesk.content.side_by_side import parameter_plots, precision_plots, score_plot, with_correlation
 from irtdesk.content.table import Column, Table, number
-from irtdesk.project.results import Context, NotSampled
+from irtdesk.project.results import Context
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.curves import theta_range
-from irtdesk_engine.analysis.decisions import raw_cuts
 from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
 from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.arrays import Floats
-from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted
-from irtdesk_engine.result import Fit
 from irtdesk_engine.review.wording import named
 
 FULL, REDUCED = "Full test", "Reduced test"
@@ -43,18 +41,6 @@ _DECISIONS = (
 
 
 @dataclass(frozen=True)
-class MarkChoices:
-    """What the controls for a pass mark or a target need, in the units shown."""
-
-    middle: float
-    sd: float
-    decimals: int
-    raw_cuts: Floats
-    """The pass mark for each raw score on the full test, from 1 up. Empty if raw scores give none."""
-    passing_total: float
-
-
-@dataclass(frozen=True)
 class DropOutContent:
     headline: str
     scale_note: str
@@ -63,17 +49,6 @@ class DropOutContent:
     moved: Grid
     people: Table
     marks: MarkChoices
-
-
-def full_test(context: Context) -> tuple[Fit, Metric]:
-    """The fit with nothing dropped, whose scale every comparison is on."""
-    try:
-        full = context.fit_of(context.spec.dropping(()))
-    except NotSampled:
-        raise
-    except InputError as error:
-        raise InputError(f"The full test cannot be fitted, so there is nothing to compare with. {error}") from error
-    return full, Metric.of(full, context.reporting)
 
 
 def dropout_content(context: Context) -> DropOutContent:
@@ -87,8 +62,6 @@ def dropout_content(context: Context) -> DropOutContent:
         against_raw.append(replace(against_raw[0], title=f"{REDUCED} · nothing dropped yet", marks=()))
     precision = precision_plots({name: tests[name] for name in sides}, metric)
     moved = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
-    mean, sd = full.overall_moments
-    cuts = np.empty(0) if metric.cut is None else metric.score(raw_cuts(result.full.test, progress))
     return DropOutContent(
         _headline(result),
         _scale_note(result, metric),
@@ -96,7 +69,7 @@ def dropout_content(context: Context) -> DropOutContent:
         Grid("Scores against raw scores, and precision", [*against_raw, *precision], 2),
         Grid("Before against after: on the dashed diagonal, nothing moved", moved, 2 if len(moved) > 3 else len(moved)),
         _people(result, metric),
-        MarkChoices(metric.score(mean), metric.score.spread(sd), decimals(metric), cuts, result.full.passing_total),
+        mark_choices(full, metric, progress),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk.content.common import item_colours
-from irtdesk.content.dropout import full_test
+from irtdesk.content.pass_mark import full_test
 from irtdesk.content.scale import score_format
 from irtdesk.content.table import Column, Table
 from irtdesk.project.results import Context

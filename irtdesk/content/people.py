@@ -8,6 +8,7 @@ import pandas as pd
 from irtdesk.content.credible import interval_columns, interval_plot, rater_plot
 from irtdesk.content.data import background_columns, person_column
 from irtdesk.content.figure import Axis, Plot, Rule, scatter
+from irtdesk.content.pass_mark import RESULT, Outcome, outcome
 from irtdesk.content.person_fit import PERSON_FIT_COLUMNS, person_fit_frame
 from irtdesk.content.scale import ability_axis, error_axis, scale_columns
 from irtdesk.content.table import Column, Table, number, shown
@@ -19,7 +20,7 @@ from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted
 
 _MOST_GROUPS = 60
-_DIAGONAL = "On the dashed line, both are equally many SDs from the mean."
+_DIAGONAL = "On the diagonal, both are equally many SDs from the mean."
 _COLUMNS = (
     Column("theta", "θ", "The person's estimated ability. Blank if their answers give no score.", ".2f"),
     Column(
@@ -54,6 +55,7 @@ class PeopleContent:
     precision: Plot
     references: tuple[Reference, ...]
     """The groups on which raw scores could be standardised."""
+    outcome: Outcome
 
 
 def people_content(context: Context, method: str = "eap", reference: Reference | None = None) -> PeopleContent:
@@ -66,23 +68,26 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
     background = background_columns(responses)
     abilities = fit.abilities(context.progress) if method == "eap" else None
     ends = interval_columns(context, abilities) if abilities else []
+    passing = outcome(context)
+    marked = [] if passing.results is None else [(RESULT, passing.results)]
     frame = raw.assign(
         id=responses.ids,
         **metric.scores(theta, se),
         z=z,
-        **{column.key: values for column, values in (*ends, *background)},
+        **{column.key: values for column, values in (*marked, *ends, *background)},
     )
     scored = [*scale_columns(metric), *_COLUMNS[:2], *(column for column, _ in ends), *_COLUMNS[2:]]
     others = [*PERSON_FIT_COLUMNS, *(column for column, _ in background)]
-    table = Table("Scores", frame, [person_column(responses), *scored, *others])
+    table = Table("Scores", frame, [person_column(responses), *(column for column, _ in marked), *scored, *others])
 
     on = "everyone" if members is None else str(reference)
     mean, sd = fit.overall_moments
+    cut = [] if passing.cut is None else [Rule(y=passing.cut, name="Pass mark", colour="warning")]
     against_raw = Plot(
         "Ability against raw score",
         Axis(f"Raw score, standardised on {on}"),
         ability_axis(metric, detail=method.upper()),
-        [Rule(y=mean, slope=sd), scatter(z, theta, responses.ids)],
+        [Rule(y=mean, slope=sd), scatter(z, theta, responses.ids), *cut],
         note=_DIAGONAL if np.isfinite(z).any() else "These people's raw scores do not vary.",
     )
     reliability, unscored = empirical_reliability(fit, method, context.progress), int(np.isnan(theta).sum())
@@ -98,7 +103,7 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
     )
     if abilities:
         precision = interval_plot(context, abilities, " ".join(notes))
-    return PeopleContent(table, rater_plot(context) or against_raw, precision, tuple(groups))
+    return PeopleContent(table, rater_plot(context) or against_raw, precision, tuple(groups), passing)
 
 
 def _groups(responses: Responses) -> dict[Reference, Bools]:

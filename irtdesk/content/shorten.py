@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from irtdesk.content.common import theta_axis
-from irtdesk.content.dropout import full_test
 from irtdesk.content.figure import Axis, Plot, Range, Rule
 from irtdesk.content.information import information_top
+from irtdesk.content.pass_mark import full_test
 from irtdesk.content.side_by_side import lines
 from irtdesk.content.table import number
 from irtdesk.project.results import Context

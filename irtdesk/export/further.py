@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.dimensions import dimensions_content
-from irtdesk.content.dropout import dropout_content, full_test
+from irtdesk.content.dropout import dropout_content
 from irtdesk.content.factors import factor_content
 from irtdesk.content.fairness import fairness_content
 from irtdesk.content.figure import Grid
 from irtdesk.content.groups import difference_content
+from irtdesk.content.pass_mark import full_test
 from irtdesk.content.planning import plan_content
 from irtdesk.content.recovery import study_content
 from irtdesk.content.sampler import predictive_content, sampler_content

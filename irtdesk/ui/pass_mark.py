@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
-from irtdesk.content.dropout import MarkChoices
+from irtdesk.content.pass_mark import MarkChoices
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import label, row, tip
+
+_ARROWS = 38
 
 
 def score_box(name: str) -> QDoubleSpinBox:
@@ -35,12 +37,14 @@ class PassMark(QWidget):
         self._choices: MarkChoices | None = None
         self.on, self.score, self.raw = QCheckBox("Pass mark"), score_box("Pass mark"), QSpinBox()
         self._or = label("or raw")
-        self.on.setToolTip(tip("See who changes side, and how often pass and fail should be right."))
+        self.on.setToolTip(tip("See who passes, and how often pass and fail should be right."))
         self.score.setToolTip(tip("People pass with an EAP score of this or more."))
         self.raw.setToolTip(tip("Puts the pass mark just below the score that goes with this total on the full test."))
         self.raw.setAccessibleName("Pass mark as a raw score")
         self.raw.setKeyboardTracking(False)
         self.raw.setSpecialValueText("–")
+        for box, widest in (self.score, "−0000.00"), (self.raw, "0000"):
+            box.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + _ARROWS)
         self.setLayout(row(self.on, self.score, self._or, self.raw, spacing=6))
         self.on.clicked.connect(lambda on: self._set(self.score.value() if on else None))
         self.score.valueChanged.connect(self._set)
@@ -56,7 +60,7 @@ class PassMark(QWidget):
         self.raw.setValue(0 if math.isnan(choices.passing_total) else int(choices.passing_total))
         self.raw.blockSignals(False)
         for widget in (self._or, self.raw):
-            widget.setVisible(bool(choices.raw_cuts.size))
+            widget.setEnabled(bool(choices.raw_cuts.size))
 
     def _set(self, mark: float | None) -> None:
         self._session.report_as(replace(self._session.document.reporting, pass_mark=mark), "change of pass mark")

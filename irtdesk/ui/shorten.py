@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QDialog, QPushButton, QSpinBox, QWidget
 
-from irtdesk.content.dropout import MarkChoices
 from irtdesk.content.figure import Range
+from irtdesk.content.pass_mark import MarkChoices
 from irtdesk.content.shorten import Proposal, proposal
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView

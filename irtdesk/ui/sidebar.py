@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QInputDialog, QListWidget, QListWidgetItem, QMenu
 
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import Line, action, button, column, label, row, tip
 
-_MOST_ROWS = 5
+_FEWEST_ROWS, _MOST_ROWS = 3, 7
+_MARGIN, _GAP = 6, 4
 
 
 class Sidebar(QFrame):
@@ -30,7 +31,7 @@ class Sidebar(QFrame):
         pages_heading = row(label("PAGES", "caption"))
         for heading in (*headings, pages_heading):
             heading.setContentsMargins(11, 6, 0, 0)
-        self.setLayout(column(*headings, self.analyses, pages_heading, self.pages, margin=6, spacing=4))
+        self.setLayout(column(*headings, self.analyses, pages_heading, self.pages, margin=_MARGIN, spacing=_GAP))
         self.setMinimumWidth(150)
 
         self.analyses.currentRowChanged.connect(self._chosen)
@@ -40,6 +41,14 @@ class Sidebar(QFrame):
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.analyses, self.delete)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         session.changed.connect(self._update)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The analyses get the room that the pages leave, so that no page moves when one is added."""
+        self.pages.ensurePolished()
+        step = self.pages.sizeHintForRow(0)
+        headings = 3 * (self.keep_button.sizeHint().height() + _GAP) + 2 * _MARGIN
+        rows = (self.height() - headings) // step - self.pages.count()
+        self.analyses.setFixedHeight(min(max(rows, _FEWEST_ROWS), _MOST_ROWS) * step + 4)
 
     def keep(self) -> None:
         if spec := self._session.spec:
@@ -79,7 +88,7 @@ class Sidebar(QFrame):
             item = self.analyses.item(index) or QListWidgetItem(self.analyses)
             spec, draft = analysis.spec, analysis.spec == document.draft
             item.setText(
-                analysis.name if data and spec.data.shares_reading(data) else f"{spec.data.name}: {analysis.name}"
+                analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
             )
             state = "Not kept: the next change replaces it." if draft else ""
             item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
@@ -89,9 +98,6 @@ class Sidebar(QFrame):
             if spec == document.current:
                 self.analyses.setCurrentRow(index)
         self.analyses.blockSignals(False)
-        self.analyses.ensurePolished()
-        rows = max(2, min(len(analyses), _MOST_ROWS))
-        self.analyses.setFixedHeight(rows * max(self.analyses.sizeHintForRow(0), 20) + 4)
         self.keep_button.setVisible(document.current is not None and document.current == document.draft)
         self._file.setText(data.name if data else "")
         self._file.setToolTip(tip(self._file.text()))

@@ -110,6 +110,7 @@ def _sheet(t: Theme, points: float) -> str:
     QMenu::separator {{ background: {t.border}; height: 1px; margin: 4px; }}
     #sidebar QListWidget {{ background: transparent; border: none; outline: none; }}
     #sidebar QListWidget::item {{ padding: 4px 8px; border-radius: 5px; border: 1px solid transparent; }}
+    Sidebar#sidebar QListWidget::item {{ padding: 2px 8px; }}
     #sidebar QListWidget::item:hover {{ background: {t.grid}; }}
     #sidebar QListWidget::item:selected {{ background: {t.selection}; color: {t.ink}; }}
     #sidebar QListWidget::item:focus {{ border-color: {t.accent}; }}

@@ -161,3 +161,39 @@ def test_a_pass_mark_does_not_follow_to_another_file(window, page, session):
     session.undo.undo()
     settle(window)
     assert page.pass_mark.on.isChecked()
+
+
+@pytest.mark.parametrize(("model", "convention"), [("2pl", "ab"), ("rasch", "centred")])
+def test_the_people_page_passes_those_whom_drop_out_passes(maths, model, convention):
+    session = maths.session
+    session.set_model(model)
+    session.drop(G_ITEMS)
+    session.report_as(replace(session.document.reporting, convention=convention), "convention")
+    people = turn_to(maths, "People")
+    place = people.pass_mark.on.mapTo(maths, people.pass_mark.on.rect().center())
+    people.pass_mark.on.click()
+    settle(maths.window())
+    assert people.pass_mark.on.mapTo(maths, people.pass_mark.on.rect().center()) == place
+    people.pass_mark.raw.setValue(9)
+    settle(maths.window())
+    frame = people.content.table.frame
+    passed = set(frame["id"][frame["result"] == "Pass"])
+    other = turn_to(maths, "Drop-out").content.people.frame
+    assert passed == set(other["id"][other["side"].isin(["Passes", "▲ Now passes"])])
+    assert people.content.outcome.line.startswith(f"{len(passed)} pass and {787 - len(passed)} fail.")
+    assert ("Going by a raw score" in people.content.outcome.line) == (model == "2pl")
+
+
+def test_nothing_moves_from_under_the_pointer(maths):
+    def places():
+        return [one.mapTo(maths, one.rect().topLeft()) for one in (table, maths.sidebar.pages)]
+
+    table = turn_to(maths, "Items").table
+    before = places()
+    assert maths.banner.isVisible()
+    for item in G_ITEMS:
+        click_box(table, item)
+        maths.sidebar.keep()
+    settle(maths.window())
+    assert not maths.banner.isVisible() and places() == before
+    assert not maths.sidebar.pages.verticalScrollBar().maximum()

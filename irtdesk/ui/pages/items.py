@@ -22,6 +22,7 @@ _NARROW_TABLE = 9
 class ItemsPage(Page[int, ItemsContent]):
     title = "Items"
     question = "How does each item behave?"
+    live = True
 
     def build(self) -> QWidget:
         self.table, self.plot, self.absent = TableView(self.session), FigureView(self.session), Notice(self.session)

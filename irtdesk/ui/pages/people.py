@@ -7,10 +7,11 @@ from irtdesk.content.people import PeopleContent, Reference, people_content
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.page import Page
-from irtdesk.ui.score_table import ScoreTableView
+from irtdesk.ui.pass_mark import PassMark
 from irtdesk.ui.person_answers import PersonAnswers
+from irtdesk.ui.score_table import ScoreTableView
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, choice, fill, label, split, tip
+from irtdesk.ui.widgets import Line, Switch, boxed, choice, column, fill, label, row, split, tip
 
 Options = tuple[str, Reference | None]
 _EVERYONE = ("Everyone", None, "")
@@ -32,7 +33,15 @@ class PeoplePage(Page[Options, PeopleContent]):
         self.method.currentIndexChanged.connect(self.refresh)
         self.reference.currentIndexChanged.connect(self.refresh)
         views = QStackedWidget()
-        views.addWidget(split((split((self.table, 3), (self.answers, 2), vertical=True), 6), (split((self.against_raw, 3), (self.precision, 2), vertical=True), 5)))
+        self.pass_mark, self.passing = PassMark(self.session), Line()
+        marking = row(self.pass_mark, self.passing, spacing=12)
+        marking.setStretch(1, 1)
+        marking.setContentsMargins(12, 6, 12, 0)
+        tables = split((self.table, 3), (self.answers, 2), vertical=True)
+        plots = split((self.against_raw, 3), (self.precision, 2), vertical=True)
+        people = column(marking, split((tables, 6), (plots, 5)), spacing=0)
+        people.setStretch(1, 1)
+        views.addWidget(boxed(people))
         views.addWidget(self.score_table)
         self.switch.changed.connect(views.setCurrentIndex)
         self.method.currentIndexChanged.connect(lambda: self.score_table.set_method(self.method.currentData()))
@@ -48,6 +57,8 @@ class PeoplePage(Page[Options, PeopleContent]):
     def present(self, content: PeopleContent) -> None:
         self.table.set_table(content.table)
         self.answers.refresh()
+        self.pass_mark.follow(content.outcome.marks)
+        self.passing.setText(content.outcome.line)
         self.against_raw.set_figure(content.against_raw)
         self.precision.set_figure(content.precision)
         self.method.setToolTip(tip(irt.SCORE_METHODS[self.method.currentData()]))
