@@ -65,10 +65,9 @@ def write_pdf(file: BinaryIO, report: Report, progress: Progress) -> None:
             if number > 1:
                 pdf.newPage()
             for top, strip in [*page, (HEIGHT + 18, _footer(report.title, f"{number} of {len(pages)}"))]:
-                painter.save()
+                painter.resetTransform()
                 painter.translate(LEFT, TOP + top)
                 strip.paint(painter)
-                painter.restore()
     except BaseException:
         painter.end()
         raise

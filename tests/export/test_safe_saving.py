@@ -1,10 +1,11 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from export.saved import answers, fit, write
+from export.saved import answers, fit, work_of, write
 from irtdesk.export import formats
 from irtdesk.project.files import replacing
 from irtdesk_engine import Cancelled, InputError, Progress
@@ -65,6 +66,16 @@ def test_a_job_that_is_cancelled_at_the_last_moment_replaces_nothing(tmp_path):
         file.write(b"all of it")
         progress.cancel()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("kind", "when"), [("pdf", "Drawing page"), ("docx", "Writing"), ("html", "Writing"), ("xlsx", "Writing Scores")]
+)
+def test_each_format_stops_midway_and_leaves_nothing(kind, when, data, tmp_path):
+    progress = Progress(lambda message, _: message.startswith(when) and progress.cancel())
+    with pytest.raises(Cancelled):
+        formats.export(replace(work_of(data, ("verdict",)), progress=progress), tmp_path / f"new.{kind}", {})
+    assert list(tmp_path.iterdir()) == [data]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions and links")
