@@ -94,7 +94,7 @@ def main() -> None:
         print_row(["People × items, with a pass mark", *columns], heading=True)
         for workload in workloads:
             print_row([workload, *measure(window, workload)])
-        window.close()
+        window.close_unasked()
         window.stop_work()
 
 

@@ -110,6 +110,10 @@ class Fit:
         """What `once` has kept under this key, or None."""
         return self._results.get(key)
 
+    def known_of(self, kind: type[Value]) -> list[Value]:
+        """All that `once` has kept of this type."""
+        return [value for value in self._results.copy().values() if isinstance(value, kind)]
+
     @property
     def posterior(self) -> Posterior:
         return self.once("posterior", lambda: Posterior.of(self.fitted, self.calibration, self.grid))

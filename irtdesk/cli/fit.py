@@ -1,14 +1,20 @@
 """`irtdesk fit`."""
 
 import argparse
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, reporting, validation
+from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, project, reporting, validation
 from irtdesk.cli.data_options import add_data_options, examine_file
 from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
-from irtdesk_engine.analysis.conventions import Metric
+from irtdesk.project.dimensions import factor_fit, shows_factors, whole_fit
+from irtdesk.project.document import Document
+from irtdesk.project.results import Context, Results
+from irtdesk_engine.analysis.conventions import Metric, Reporting
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
+from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.data.reading import responses_of
 from irtdesk_engine.findings import counted, most_serious_first
 from irtdesk_engine.mml.parameters import Priors
@@ -38,24 +44,59 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     anchors.add_arguments(parser)
     dimensions.add_arguments(parser)
     validation.add_arguments(parser)
+    project.add_arguments(parser)
     out.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     shown_as = reporting.reporting_of(arguments)
     out.check(arguments)
+    if project.asked(arguments):
+        return _run_project(arguments)
     with terminal_progress() as progress:
         held, other = anchors.saved_calibrations(arguments)
         reading = examine_file(arguments, progress, held or other)
         responses = diagnostics.with_edits(arguments, responses_of(reading))
     if dimensions.asked(arguments):
         return dimensions.run(arguments, reading, responses)
-    groups.check(arguments, responses)
-    validation.check(arguments, responses)
-    dropped = dropout.items_to_drop(arguments, responses)
+    dropped = _checked(arguments, responses)
     method = {"anchors": held, "method": arguments.method} if held else bayes.fit_keywords(arguments, responses)
     with terminal_progress() as progress:
         result = irt.fit(responses, arguments.model, priors=arguments.priors, progress=progress, **method)
+    saved = partial(out.document_of, arguments, reading, shown_as, result)
+    return _report(arguments, result, shown_as, dropped, other, saved)
+
+
+def _run_project(arguments: argparse.Namespace) -> int:
+    document, results, spec, result = project.analysis(arguments)
+    if document.structure and shows_factors(document.page) and not dimensions.clashes(arguments):
+        with terminal_progress() as progress:
+            context = Context(spec, results, progress)
+            factors = factor_fit(context, document.structure.within(whole_fit(context).fitted.names))
+        return dimensions.report(arguments, factors, lambda: (document, results))
+    other = anchors.saved_calibrations(arguments)[1]
+    project.settle(arguments, spec)
+    saved = partial(out.with_fits, document, results, spec)
+    return _report(arguments, result, document.reporting, _checked(arguments, result.responses), other, saved)
+
+
+def _checked(arguments: argparse.Namespace, responses: irt.Responses) -> list[str]:
+    """Refuse slips before any fit. Returns the items to drop."""
+    groups.check(arguments, responses)
+    validation.check(arguments, responses)
+    return dropout.items_to_drop(arguments, responses)
+
+
+def _report(
+    arguments: argparse.Namespace,
+    result: irt.Fit,
+    shown_as: Reporting,
+    dropped: list[str],
+    other: Anchors | None,
+    saved: Callable[[Sequence[irt.Fit]], tuple[Document, Results]],
+) -> int:
+    """`saved` gives what `--out` writes, with these reduced fits."""
+    with terminal_progress() as progress:
         findings = review(result, progress, residuals=arguments.diagnostics)
         metric = Metric.of(result, shown_as)
         items = metric.items(result, progress)
@@ -74,7 +115,7 @@ def run(arguments: argparse.Namespace) -> int:
         summary = _summary(result, progress)
         scores = None if scores is None else diagnostics.with_person_fit(arguments, result, scores)
     if arguments.out:
-        out.write(arguments, *out.document_of(arguments, reading, shown_as, result, [reduced]))
+        out.write(arguments, *saved([reduced]))
     if arguments.json:
         content = {**summary, "findings": findings_json(findings), "items": items_json(result, items)}
         content |= {section.key: section.content for section in sections}

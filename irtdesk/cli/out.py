@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from irtdesk.cli import groups
 from irtdesk.cli.output import plain, terminal_progress
-from irtdesk.project.dimensions import keep_factor_fit
+from irtdesk.project.dimensions import FACTORS_PAGE, keep_factor_fit
 from irtdesk.project.document import Document
 from irtdesk.project.files import Inputs, check_target
 from irtdesk.project.results import Context, Results
@@ -36,8 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[PART=]PATH",
-        help="a workbook (.xlsx), the item table (.csv) or a report (.html, .pdf, .docx); or one part, as in "
-        "scores=scores.csv, draws=draws.csv, wright-map=map.svg or item-plots=plots.pdf; may be repeated",
+        help="a project (.irtdesk), a workbook (.xlsx), the item table (.csv) or a report (.html, .pdf, .docx); "
+        "or one part, as in scores=scores.csv, draws=draws.csv, wright-map=map.svg or "
+        "item-plots=plots.pdf; may be repeated",
     )
     add(
         "--sections",
@@ -73,11 +74,15 @@ def document_of(
 ) -> tuple[Document, Results]:
     """What the window would hold after the same steps: the fit, and any that dropped items from it."""
     spec = _spec_of(arguments, reading, fit)
-    document, results = Document(reporting=reporting), Results()
-    for one in (fit, *reduced):
-        own = spec.dropping(set(fit.responses.names) - set(one.responses.names))
+    return with_fits(Document(reporting=reporting), Results(), spec, (fit, *reduced))
+
+
+def with_fits(document: Document, results: Results, spec: Spec, fits: Sequence[Fit]) -> tuple[Document, Results]:
+    """With an analysis for each of these fits, which differ from `spec` only in the items that they leave out."""
+    for one in fits:
+        own = spec.dropping(set(spec.responses.names) - set(one.responses.names))
         results.store(own, one)
-        document = document.keeping(own)
+        document = document if own == document.draft else document.keeping(own)
     return document.showing(spec), results
 
 
@@ -85,7 +90,7 @@ def factor_document(arguments: argparse.Namespace, reading: Reading, fit: Factor
     spec, results = _spec_of(arguments, reading, fit.one_factor), Results()
     with terminal_progress() as progress:
         keep_factor_fit(Context(spec, results, progress), fit.structure, fit)
-    return Document().keeping(spec).showing(spec).structuring(fit.structure), results
+    return Document(page=FACTORS_PAGE).keeping(spec).showing(spec).structuring(fit.structure), results
 
 
 def write(arguments: argparse.Namespace, document: Document, results: Results, table: str = "") -> None:

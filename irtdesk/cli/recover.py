@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import irtdesk_engine as irt
-from irtdesk.cli import bayes, out, setup_stan
+from irtdesk.cli import bayes, out, project, setup_stan
 from irtdesk.cli.data_options import add_data_options, read_responses
 from irtdesk.cli.output import findings_json, plain, print_findings, print_json, print_table, terminal_progress
 from irtdesk.content.simulated import save_simulated
@@ -25,6 +25,8 @@ from irtdesk_engine.simulation.study import Recovery, Study
 from irtdesk_engine.simulation.truth import Truth
 
 FLAGS = {name: "--" + {"missing": "share_missing"}.get(name, name).replace("_", "-") for name in SETTINGS}
+_HOW_TO_RUN = ("true_model", "scores", "seed", "replications", "plan", "within", "kind", "save_data", "preset")
+_DESIGN_OPTIONS = tuple(f"design_{name}" for name in SETTINGS)
 _INTERRUPTED = 130
 _MOST_PROBLEMS = 10
 
@@ -56,10 +58,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     bayes.add_arguments(parser)
     out.add_arguments(parser)
+    parser.set_defaults(default_of=parser.get_default)
 
 
 def run(arguments: argparse.Namespace) -> int:
     out.check(arguments)
+    if project.asked(arguments):
+        return _report(arguments, *project.latest_study(arguments, (*_HOW_TO_RUN, *_DESIGN_OPTIONS)))
     if arguments.replications is not None:
         REPLICATIONS.check(arguments.replications)
     planning = arguments.plan or arguments.within is not None or arguments.kind is not None
@@ -82,15 +87,20 @@ def run(arguments: argparse.Namespace) -> int:
             found = study.run(progress)
     except KeyboardInterrupt:
         found, status = study.so_far(), _INTERRUPTED
+    _report(arguments, Document(studies=(found,)), Results(), found)
+    return status
+
+
+def _report(arguments: argparse.Namespace, document: Document, results: Results, found: Study | Plan) -> int:
     if arguments.out:
-        out.write(arguments, Document(studies=(found,)), Results(), table="recovery")
+        out.write(arguments, document, results, table="recovery")
     if isinstance(found, Plan):
         _report_plan(found, arguments.json)
     elif arguments.json:
         print_json(_study_json(found))
     else:
         _print_study(found, arguments.by_item)
-    return status
+    return 0
 
 
 def _from_design(arguments: argparse.Namespace, given: dict[str, Any]) -> tuple[Design, dict[str, Any]]:

@@ -18,8 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--convention",
         choices=list(CONVENTIONS),
-        default="ab",
-        help="ab: a and b; intercept: a and d; normal: D = 1.702; centred: logits centred on the items",
+        help="ab: a and b (default); intercept: a and d; normal: D = 1.702; centred: logits centred on the items",
     )
     group.add_argument("--scale", metavar="MEAN/SD", help="also give scores on a reporting scale, such as 500/100")
     group.add_argument("--pass-mark", type=float, metavar="SCORE", help="on the reporting scale, or else as θ")
@@ -32,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def reporting_of(arguments: argparse.Namespace) -> Reporting:
     scale = None if arguments.scale is None else parse_scale(arguments.scale)
     probability = 0.5 if arguments.response_probability is None else arguments.response_probability
-    return Reporting(arguments.convention, scale, arguments.pass_mark, probability)
+    return Reporting(arguments.convention or "ab", scale, arguments.pass_mark, probability)
 
 
 def shown_scores(fit: Fit, metric: Metric, method: str, progress: Progress) -> pd.DataFrame:

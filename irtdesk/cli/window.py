@@ -10,7 +10,7 @@ from irtdesk.ui.system import obstacle
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file of responses to open")
+    what.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a file of responses or a .irtdesk project")
     what.add_argument("--example", choices=EXAMPLES, help="a bundled example to open")
 
 

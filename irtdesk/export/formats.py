@@ -16,6 +16,7 @@ from irtdesk.export.report import report_of
 from irtdesk.export.sheets import workbook_tables
 from irtdesk.export.work import Layout, Work
 from irtdesk.project.files import Inputs, replacing
+from irtdesk.project.saved.file import SUFFIX, write_project
 from irtdesk_engine.arrays import Ints
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
@@ -81,8 +82,13 @@ def _word(file: BinaryIO, work: Work) -> None:
     write_word(file, report_of(work), work.progress)
 
 
+def _project(file: BinaryIO, work: Work) -> None:
+    write_project(file, work.document, work.results, work.progress)
+
+
 REPORTS: dict[str, Writer] = {".html": _web_page, ".pdf": _pdf, ".docx": _word}
 FORMATS: dict[str, Writer] = {
+    SUFFIX: _project,
     ".xlsx": _workbook,
     ".csv": partial(_table, "items", ".csv"),
     **REPORTS,

@@ -37,6 +37,8 @@ class Document:
     """Recovery studies and plans, oldest first. Each holds its own truth, so it needs no analysis."""
     structures: tuple[tuple[Dataset, Structure], ...] = ()
     """For each data set whose items the user has put on factors, that model. All its analyses share it."""
+    page: str = field(default="", compare=False)
+    """The page that was on show when it was saved."""
 
     @property
     def structure(self) -> Structure | None:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from irtdesk_engine.progress import SILENT, Progress
 
 Inputs = Mapping[Path, str]
 """Files that must not be replaced, and what each holds, such as "the responses"."""
+_DRAFT = ".irtdesk-{}.tmp"
+_ABANDONED_SECONDS = 3600
 
 
 def check_target(path: Path, spare: Inputs) -> Path:
@@ -21,7 +24,8 @@ def check_target(path: Path, spare: Inputs) -> Path:
         target = Path(os.path.realpath(path))
         for other, what in spare.items():
             # The same file can have many names: links, and other cases or spellings of one name.
-            if target.exists() and other.exists() and target.samefile(other):
+            # The other may be in a colleague's folder, of which Path.exists would complain.
+            if target.exists() and os.path.exists(other) and target.samefile(other):  # noqa: PTH110
                 raise InputError(f"{path.name} holds {what}, so it was not replaced. Choose another name.")
         if not target.parent.is_dir():
             raise InputError(f"{path.name} could not be saved: there is no folder {path.parent}.")
@@ -36,7 +40,8 @@ def check_target(path: Path, spare: Inputs) -> Path:
 def replacing(path: Path, spare: Inputs, progress: Progress = SILENT) -> Iterator[BinaryIO]:
     """A new file, which takes the place of `path` only if the block ends well and the job was not cancelled."""
     target = check_target(path, spare)
-    draft = target.with_name(f".irtdesk-{secrets.token_hex(6)}.tmp")
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(6)))
+    _remove_old_drafts(target.parent)
     with _explained(path):
         try:
             with draft.open("xb") as file:
@@ -50,6 +55,14 @@ def replacing(path: Path, spare: Inputs, progress: Progress = SILENT) -> Iterato
             draft.replace(target)
         finally:
             with suppress(OSError):
+                draft.unlink()
+
+
+def _remove_old_drafts(folder: Path) -> None:
+    """A save that was killed leaves its draft, hidden and full of responses."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFT.format("[0-9a-f]" * 12)):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 draft.unlink()
 
 

@@ -20,6 +20,7 @@ from irtdesk_engine.data.overrides import Overrides, join_list
 from irtdesk_engine.data.plan import Decision, Plan
 from irtdesk_engine.data.reading import responses_of
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.data.rules.keys import Key
 from irtdesk_engine.data.rules.names import prefix_of
 from irtdesk_engine.findings import counted
 from irtdesk_engine.models import HIERARCHICAL
@@ -61,6 +62,10 @@ class Dataset:
     """These two say how the file was read."""
     source: Source | None = None
     """The file as it was then, so that a change of plan neither needs it nor picks up later edits."""
+    sheet: str = ""
+    """In a workbook, the one that was read."""
+    key: Key | None = None
+    """If it came from another sheet or file. A project keeps it in their place."""
     models: tuple[str, ...] = field(init=False)
     """The models that suit the answers. Finding them reads every answer, so make a data set in a job."""
     _edited: dict[tuple[Edit, ...], "Dataset"] = field(default_factory=dict, init=False)
@@ -71,9 +76,10 @@ class Dataset:
 
     @classmethod
     def of(cls, reading: Reading, title: str = "") -> Self:
-        source = reading.source
+        source, key = reading.source, reading.key if reading.key and reading.key.is_apart else None
         path = None if source.is_pasted else source.path
-        return cls(title or source.name, responses_of(reading), path, reading.plan, reading.decisions, source)
+        how = reading.plan, reading.decisions, source, reading.sheet.name, key
+        return cls(title or source.name, responses_of(reading), path, *how)
 
     @property
     def overrides(self) -> Overrides:
@@ -144,8 +150,7 @@ class Spec:
 
     @property
     def inputs(self) -> Inputs:
-        plan = self.data.plan
-        return inputs_of(self.data.path, plan and plan.overrides.key, self.anchors and self.anchors.path)
+        return inputs_of(self.data.path, self.data.overrides.key, self.anchors.path if self.anchors else None)
 
     @property
     def method(self) -> str:
@@ -195,12 +200,15 @@ class Spec:
         dropped = set(self.dropped)
         return tuple(name for name in self.responses.names if name not in dropped)
 
+    def given(self) -> Responses:
+        """What is fitted: the kept items, with the chosen groups, weights and clusters. For jobs."""
+        return with_design(self.responses.without(self.dropped), self.group, self.weight, self.cluster)
+
     def run(self, progress: Progress, start: Fit | None = None) -> Fit:
         options: dict[str, Any] = {"model": self.model, "priors": self.priors}
         if self.bayes:
             options |= {"method": self.method, "bayes": self.bayes, "seed": self.seed}
-        responses = with_design(self.responses.without(self.dropped), self.group, self.weight, self.cluster)
-        return irt.fit(responses, anchors=self.anchors, start=start, progress=progress, **options)
+        return irt.fit(self.given(), anchors=self.anchors, start=start, progress=progress, **options)
 
     @property
     def _edits_and_drop(self) -> tuple[Edit, ...]:

@@ -6,21 +6,37 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QTimer
+from platformdirs import user_state_path
+from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
+from irtdesk.ui.faults import Faults
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.style import apply_theme
 
 _GRACE_SECONDS = 2.0
+_STATE = "IRTDESK_STATE"
+
+
+class Application(QApplication):
+    file_wanted = Signal(object)
+    """macOS hands over a double-clicked file in an event, not as an argument."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_wanted.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def application() -> QApplication:
-    app = QApplication.instance() or QApplication(["irtdesk"])
+    app = QApplication.instance() or Application(["irtdesk"])
     assert isinstance(app, QApplication)
     if app.organizationName() != "irtdesk":
         app.setOrganizationName("irtdesk")
         app.setApplicationName("IRT Desk")
+        app.setDesktopFileName("irtdesk")  # by which Wayland finds the icon
         app.setStyle("Fusion")
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         app.styleHints().colorSchemeChanged.connect(apply_theme)
@@ -31,8 +47,14 @@ def application() -> QApplication:
 
 
 def keep_settings_in(folder: Path) -> None:
-    """So that a test neither reads nor changes the user's settings."""
+    """So that a test neither reads nor changes the user's settings, log or unsaved work."""
+    os.environ[_STATE] = str(folder)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+
+
+def private_folder() -> Path:
+    """For the log and copies of unsaved work. Unlike the settings, it never roams to a server."""
+    return Path(os.environ.get(_STATE) or user_state_path("irtdesk", appauthor=False))
 
 
 class Collector(QObject):
@@ -60,7 +82,13 @@ class Collector(QObject):
 
 def run(path: Path | None = None, example: str | None = None) -> int:
     app = application()
-    window = MainWindow()
+    window = MainWindow(private_folder() / "unsaved")
+    faults = Faults(window, private_folder() / "errors.log")
+    faults.happened.connect(window.copy_unsaved)
+    app.commitDataRequest.connect(window.copy_unsaved)
+    if isinstance(app, Application):
+        # Queued, so that a file given at launch waits for the engine's import as any other does.
+        app.file_wanted.connect(window.open_file, Qt.ConnectionType.QueuedConnection)
     window.show()
     app.processEvents()
     window.load_in_background()
@@ -70,8 +98,13 @@ def run(path: Path | None = None, example: str | None = None) -> int:
     elif example is not None:
         window.open_example(example)
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: window.close())
+        # A handler runs in the middle of other code, which may hold a lock that closing needs.
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window, lambda: window.close_unasked(keep_copy=True)))
     code = app.exec()
+    if window.safety:
+        window.safety.end(keep=True)
+        window.safety.wait()
+    faults.close()
     if not window.stop_work(_GRACE_SECONDS):
         # Compiling cannot be interrupted, and nobody should wait for it after closing the window.
         QSettings().sync()

@@ -144,4 +144,4 @@ def explain(error: Exception) -> str:
         return "There is not enough memory for this."
     if isinstance(error, InputError):
         return without_options(str(error))
-    return f"Something went wrong in IRT Desk ({type(error).__name__}: {error}). Your work is untouched."
+    return f"Something went wrong in IRT Desk ({type(error).__name__}). Your work is untouched."

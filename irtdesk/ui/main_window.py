@@ -8,28 +8,36 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QStackedWidget
 
 from irtdesk.resources import EXAMPLES, ICON
-from irtdesk.ui import recent
+from irtdesk.ui import layout, recent
 from irtdesk.ui.start import StartPage
 
 if TYPE_CHECKING:
+    from irtdesk.ui.safety import Safety
     from irtdesk.ui.workspace import Workspace
 
-_FILE_KINDS = "Responses (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xls *.ods *.sav *.dta);;All files (*)"
+_FILE_KINDS = (
+    "Responses and projects (*.irtdesk *.csv *.tsv *.txt *.dat *.gz *.xlsx *.xls *.ods *.sav *.dta);;"
+    "Projects (*.irtdesk);;All files (*)"
+)
 
 
 class MainWindow(QMainWindow):
     _imported = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, unsaved: Path | None = None) -> None:
+        """`unsaved` is the folder for copies of unsaved work. Without it, none are kept."""
         super().__init__()
+        self._unsaved, self._may_close = unsaved, False
+        self.safety: Safety | None = None
         self.setWindowTitle("IRT Desk")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 540)
         self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+        layout.restore_window(self)
         self.start, self.stack = StartPage(), QStackedWidget()
         self.stack.addWidget(self.start)
         self.setCentralWidget(self.stack)
@@ -49,9 +57,11 @@ class MainWindow(QMainWindow):
     def workspace(self) -> "Workspace":
         """Built on first use."""
         if self._workspace is None:
+            from irtdesk.ui.safety import Safety
             from irtdesk.ui.workspace import Workspace
 
             self._workspace = Workspace(self)
+            self.safety = Safety(self._workspace, self._unsaved) if self._unsaved else None
         return self._workspace
 
     @property
@@ -65,6 +75,7 @@ class MainWindow(QMainWindow):
         def work() -> None:
             try:
                 importlib.import_module("irtdesk.ui.workspace")
+                importlib.import_module("irtdesk.ui.safety")
             finally:
                 self._imported.emit()
 
@@ -73,7 +84,7 @@ class MainWindow(QMainWindow):
 
     def ask_for_file(self) -> None:
         folder = next((str(path.parent) for path in recent.files()), "")
-        name, _ = QFileDialog.getOpenFileName(self, "Open responses", folder, _FILE_KINDS)
+        name, _ = QFileDialog.getOpenFileName(self, "Open", folder, _FILE_KINDS)
         if name:
             self.open_file(Path(name))
 
@@ -111,7 +122,32 @@ class MainWindow(QMainWindow):
             return not self._importer.is_alive()
         return self._workspace is None or self._workspace.session.jobs.close(seconds)
 
+    def copy_unsaved(self) -> None:
+        if self.safety:
+            self.safety.copy_now()
+
+    def offer_unsaved(self, asked: bool = True) -> None:
+        if self.safety:
+            self.safety.offer(asked)
+
+    def close_unasked(self, keep_copy: bool = False) -> None:
+        """With `keep_copy`, unsaved work is offered at the next start."""
+        self._may_close = True
+        if self.safety:
+            self.safety.end(keep_copy)
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        project = self._workspace.project if self._workspace else None
+        if project and not self._may_close and (project.modified or project.saving):
+            event.ignore()
+            project.leave(self.close_unasked)
+            return
+        layout.remember_window(self)
+        if self.safety:
+            self.safety.end(keep=False)
         self.stop_work(0)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -131,6 +167,7 @@ class MainWindow(QMainWindow):
             self.workspace.session.warm_up()
             if self._waiting:
                 self._waiting()
+            self.offer_unsaved(asked=False)
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -1,17 +1,16 @@
 """The menus, and their shortcuts."""
 
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence, QUndoGroup
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
-from irtdesk.project.document import Document
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui import opening, recent, style
+from irtdesk.ui.about import About
 from irtdesk.ui.explorer import Explorer
+from irtdesk.ui.manual import Manual
 from irtdesk.ui.pages import PAGES
 from irtdesk.ui.scoring import ask_and_score
 from irtdesk.ui.table_view import TableView
@@ -58,12 +57,23 @@ def _file(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAc
         action(examples, example.title, partial(window.open_example, name))
     action(menu, "Score with a saved cali&bration…", partial(ask_and_score, window, workspace.session, True))
     menu.addSeparator()
+    project = workspace.project
+    saving = action(menu, "&Save", project.save, _KEY.Save), action(menu, "Save &as…", project.save_as, "Ctrl+Shift+S")
+    action(menu, "Recover &unsaved work…", window.offer_unsaved)
     menu.addMenu(workspace.export_menu)
     menu.addSeparator()
     reload = action(menu, "Re&load the data file", partial(opening.reload, workspace.session), "Ctrl+R")
-    close = action(menu, "&Close", lambda: workspace.session.edit("close", Document()), "Ctrl+W")
+    close = action(menu, "&Close", project.close, "Ctrl+W")
     action(menu, "&Quit", window.close, "Ctrl+Q")
-    return [reload, close]
+
+    def enable() -> None:
+        for entry in (*saving, close):
+            entry.setEnabled(project.can_save and workspace.check.look is None)
+
+    project.changed.connect(enable)
+    workspace.check.toggled.connect(enable)
+    enable()
+    return [reload]
 
 
 def _edit(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAction]:
@@ -144,11 +154,11 @@ def _help(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> None:
         explorer.show()
         explorer.activateWindow()
 
-    def about() -> None:
-        text = f"IRT Desk {version('irtdesk')}\n\nItem response theory on the desktop. Your data stay on this computer."
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "About IRT Desk", text, parent=window)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+    def read() -> None:
+        manual = window.findChild(Manual) or Manual(window)
+        manual.show()
+        manual.activateWindow()
 
-    action(menu, "&Curve explorer", explore, "F1")
-    action(menu, "&About IRT Desk", about)
+    action(menu, "&Manual", read, "F1")
+    action(menu, "&Curve explorer", explore)
+    action(menu, "&About IRT Desk", lambda: About(workspace.session, window).open())

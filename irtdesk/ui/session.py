@@ -48,6 +48,7 @@ class Session(QObject):
     item_selected = Signal(str)
     page_wanted = Signal(str)
     start_wanted = Signal()
+    started_again = Signal()
     check_wanted = Signal(object)
     """A file has been read, and the import check should show it: an `opening.Check`."""
     problem = Signal(str)
@@ -100,6 +101,20 @@ class Session(QObject):
         """Every change to the document comes through here, so that it can be undone."""
         if document != self.document:
             self.undo.push(Step(text, self.document, document, self._apply))
+
+    def start_again(self, document: Document, results: Results) -> None:
+        """With other work, which cannot be undone. Whatever was running for the old work stops."""
+        for job in self.jobs.running:
+            if job.long and job.key != WARM_UP:
+                self.jobs.drop(job.key)
+        self.undo.clear()
+        self.results, self.also_read = results, {}
+        self.sampling.failures.clear()
+        fit = results.known(document.current) if document.current else None
+        if validations := fit.known_of(irt.CrossValidation) if fit else []:
+            self.validating.folds = validations[-1].folds
+        self.started_again.emit()
+        self._apply(document)
 
     def show(self, spec: Spec, text: str) -> None:
         """Make this the current analysis, and fit it."""

@@ -24,6 +24,7 @@ class Studying(QObject):
         self.running = False
         self.error: Exception | None = None
         """Why the last run left nothing."""
+        session.started_again.connect(self._forget)
 
     @property
     def run(self) -> Recovery | Planning | None:
@@ -60,6 +61,11 @@ class Studying(QObject):
     def dismiss(self) -> None:
         self.error = None
         self.changed.emit()
+
+    def _forget(self) -> None:
+        self._session.jobs.drop(self)
+        self._made, self._last, self.running = [], None, False
+        self.dismiss()
 
     def _failed(self, error: Exception) -> None:
         """Whatever ended the run, the replications that had finished are kept."""

@@ -8,17 +8,20 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
 from irtdesk.project.results import NotSampled
+from irtdesk.project.saved.file import is_project
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.ui.banner import Banner
 from irtdesk.ui.dimension_bar import DimensionBar
 from irtdesk.ui.export_menu import ExportMenu
 from irtdesk.ui.importing.check import ImportCheck
 from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
+from irtdesk.ui.layout import keep_divider, keep_dividers
 from irtdesk.ui.menus import fill_menus
 from irtdesk.ui.notice import Notice
 from irtdesk.ui.opening import OPEN, open_file, paste_cells
 from irtdesk.ui.page import Page
 from irtdesk.ui.pages import FIRST_PAGE, PAGES
+from irtdesk.ui.project_file import ProjectFile
 from irtdesk.ui.session import Session
 from irtdesk.ui.sidebar import Sidebar
 from irtdesk.ui.status import Status
@@ -39,6 +42,7 @@ class Workspace(QSplitter):
         self.session = session = Session(self)
         self.sidebar = Sidebar(session, [(page.title, page.question) for page in PAGES])
         self.banner, self.status = Banner(session), Status(session)
+        self.project = ProjectFile(self)
         self.toolbar = Toolbar(session, window.ask_for_file)
         self.export_menu = ExportMenu(session, self)
         self.toolbar.export.setMenu(self.export_menu)
@@ -55,9 +59,11 @@ class Workspace(QSplitter):
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])
+        keep_divider(self, "sidebar")
 
         self.reading = Notice(session)
         self.check = ImportCheck(session)
+        keep_dividers(self.check, "Import check")
         window.stack.addWidget(self.reading)
         window.stack.addWidget(self.check)
         window.stack.addWidget(self)
@@ -73,6 +79,7 @@ class Workspace(QSplitter):
         session.sampling_stopped.connect(self._sampling_stopped)
         session.jobs.changed.connect(self._choose_screen)
         session.changed.connect(self._update)
+        self.project.changed.connect(self._entitle)
         self._update()
         # The first page to be built is the slowest, so it is built while the user picks a file.
         QTimer.singleShot(0, self, lambda: self._page_at(PAGES.index(FIRST_PAGE)))
@@ -91,8 +98,32 @@ class Workspace(QSplitter):
             next(choice for choice in switch.buttons if choice.text() == view).click()
         return self.page
 
+    @property
+    def place(self) -> str:
+        """The page and view on show, as `show_page` takes them."""
+        if (page := self._pages.get(self.sidebar.pages.currentRow())) is None:
+            return ""
+        switch = page.findChild(Switch)
+        return f"{page.title}/{switch.buttons[switch.index].text()}" if switch else page.title
+
+    def return_to(self, place: str) -> None:
+        """Where a project was left, as far as this version has such a place."""
+        (title, _, view), document = place.partition("/"), self.session.document
+        self.check.end()
+        if document.current is None and not document.studies:
+            self._show_alone(False)
+            return
+        pages = [page for page in PAGES if document.current or not page.needs_data]
+        first = FIRST_PAGE if FIRST_PAGE in pages else pages[0]
+        page = self.show_page(next((page for page in pages if page.title == title), first).title)
+        if (switch := page.findChild(Switch)) and view in [choice.text() for choice in switch.buttons]:
+            self.show_page(f"{page.title}/{view}")
+
     def open_file(self, path: Path, title: str = "") -> None:
-        open_file(self.session, path, title)
+        if is_project(path):
+            self.project.open(path)
+        else:
+            open_file(self.session, path, title)
 
     def paste_cells(self, text: str) -> None:
         paste_cells(self.session, text)
@@ -101,6 +132,7 @@ class Workspace(QSplitter):
         if index not in self._pages:
             self._pages[index] = PAGES[index](self.session)
             self._stack.addWidget(self._pages[index])
+            keep_dividers(self._pages[index], PAGES[index].title)
         return self._pages[index]
 
     def _turn_to(self, index: int) -> None:
@@ -143,8 +175,13 @@ class Workspace(QSplitter):
         else:
             self.show_page(FIRST_PAGE.title)
 
+    def _entitle(self) -> None:
+        title = self.project.title.replace("[*]", "[*][*]")
+        self._window.setWindowTitle(f"{title}[*] – IRT Desk" if title else "IRT Desk")
+        self._window.setWindowModified(self.project.modified)
+
     def _update(self) -> None:
-        spec, window = self.session.spec, self._window
+        spec = self.session.spec
         data = spec.data if spec else None
         if data is not self._data:
             self.check.end()
@@ -152,7 +189,6 @@ class Workspace(QSplitter):
             self.show_page(FIRST_PAGE.title)
         self._choose_screen()
         if data is not self._data:
-            window.setWindowTitle(f"{data.name} – IRT Desk" if data else "IRT Desk")
             self.banner.set_findings(())
             if self._data is None:
                 self.sidebar.pages.setFocus()

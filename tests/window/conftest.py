@@ -26,7 +26,7 @@ def window(qtbot, tmp_path):
     window.activateWindow()
     settle(window)
     yield window
-    window.close()
+    window.close_unasked()
     assert window.stop_work(60)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("irtdesk-job")]
     window.deleteLater()

@@ -38,6 +38,7 @@ _USUAL_RANGE = {"persons": (50, 5000), "n_items": (5, 80)}
 _NOUNS = {"persons": ("person", "people"), "n_items": ("item", "items")}
 # Errors are counted in bins 2% wide, so that pooling them takes no memory. The last bin is for no estimate.
 _EDGES = np.geomspace(1e-3, 100, 582)
+ERROR_BINS = _EDGES.size + 1
 _STILL_FALLING = -0.35
 """Of log error against log size. Sampling error alone gives −0.5."""
 
@@ -180,7 +181,7 @@ class Planning(Run[Piece, Plan]):
     def _assemble(self, pieces: dict[int, Piece]) -> Plan:
         count = len(self._sizes)
         done, troubled = np.zeros((2, count), np.int64)
-        errors = np.zeros((count, len(PLANNED), _EDGES.size + 1), np.int64)
+        errors = np.zeros((count, len(PLANNED), ERROR_BINS), np.int64)
         for number, (counts, sound) in pieces.items():
             errors[number % count] += counts
             done[number % count] += 1
@@ -226,7 +227,7 @@ def _replicate(spec: StudySpec, sizes: tuple[tuple[Varying, int, int], ...], num
     found = replicate(spec, truth, targets, rng, persons, progress)
     errors = {kind: found.estimates[own, 0] - targets.true[own] for kind, own in targets.places.items()}
     errors["theta"] = found.people[:, 1] - found.people[:, 0]
-    counts = np.zeros((len(PLANNED), _EDGES.size + 1), np.int32)
+    counts = np.zeros((len(PLANNED), ERROR_BINS), np.int32)
     for row, kind in zip(counts, PLANNED, strict=True):
         if kind in errors and kind not in targets.assumed:
             row[:] = np.bincount(np.searchsorted(_EDGES, np.abs(errors[kind])), minlength=row.size)

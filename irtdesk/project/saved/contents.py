@@ -1,0 +1,111 @@
+"""All that a project file holds: the document, and the results of its analyses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from irtdesk.project.dimensions import known_factor_fits, whole_test
+from irtdesk.project.document import Analysis, Document
+from irtdesk.project.results import Results
+from irtdesk.project.saved.data import DATA
+from irtdesk.project.saved.factors import FACTORS, SavedFactors
+from irtdesk.project.saved.fits import FIT, SavedFit
+from irtdesk.project.saved.forms import TEXT, Many, Maybe, Record, Row, require
+from irtdesk.project.saved.settings import REPORTING, SPEC, STRUCTURE
+from irtdesk.project.saved.studies import STUDY
+from irtdesk.project.saved.validation import VALIDATION, SavedValidation
+from irtdesk.project.spec import Spec
+from irtdesk_engine.errors import InputError
+from irtdesk_engine.limits import LIMITS
+from irtdesk_engine.progress import Progress
+from irtdesk_engine.validation.held_out import CrossValidation
+
+MOST_ANALYSES = 1000
+MOST_ANSWERS = 25 * LIMITS["answers"]
+"""Counted once for each analysis and fit, since each may need a copy of its own."""
+
+
+@dataclass(frozen=True)
+class _Result:
+    spec: Spec
+    fit: SavedFit
+    factors: tuple[SavedFactors, ...]
+    validations: tuple[SavedValidation, ...]
+
+
+@dataclass(frozen=True)
+class Contents:
+    document: Document
+    results: tuple[_Result, ...]
+
+    @classmethod
+    def of(cls, document: Document, results: Results) -> Self:
+        """Whatever has been fitted by now. For jobs."""
+        saved = []
+        for spec in dict.fromkeys(_with_relatives(document)):
+            if fit := results.known(spec):
+                # Copied in one step, since another job may be adding to them.
+                factors = tuple(SavedFactors.of(*pair) for pair in list(dict.items(known_factor_fits(fit))))
+                validations = tuple(map(SavedValidation.of, fit.known_of(CrossValidation)))
+                saved.append(_Result(spec, SavedFit.of(fit), factors, validations))
+        return cls(document, tuple(saved))
+
+    def restored(self, progress: Progress) -> tuple[Document, Results]:
+        document, results = self.document, Results()
+        specs = [analysis.spec for analysis in document.analyses]
+        self._check_size(specs)
+        require(len(set(specs)) == len(specs), "an analysis is listed twice")
+        require(document.current in specs if specs else document.current is None, "the current analysis is not listed")
+        for spec in (*specs, *(saved.spec for saved in self.results)):
+            progress.check()
+            require(spec.dropping(spec.dropped) == spec, "the dropped items are not items of the data")
+        results.pin(saved.spec for saved in self.results)
+        for done, saved in enumerate(self.results):
+            progress.report("Opening the project", done / len(self.results))
+            require(bool(saved.spec.bayes) == bool(saved.fit.draws), "only a Bayesian fit has draws, and each has")
+            fit = results.store(saved.spec, saved.fit.restored(saved.spec.given(), saved.spec.anchors))
+            for factors in saved.factors:
+                known_factor_fits(fit)[factors.asked] = factors.restored(fit.responses)
+            for validation in saved.validations:
+                validation.restore_to(fit)
+        return document, results
+
+    def _check_size(self, specs: list[Spec]) -> None:
+        if len(specs) > MOST_ANALYSES or len(self.results) > 4 * MOST_ANALYSES:
+            raise InputError(f"It has more than the limit of {MOST_ANALYSES:,} analyses.")
+        uses = [(spec, 1) for spec in specs] + [(one.spec, 1 + len(one.factors)) for one in self.results]
+        answers = sum((count + len(spec.edits)) * spec.data.responses.score.size for spec, count in uses)
+        if answers > MOST_ANSWERS:
+            raise InputError(f"Its analyses have {answers:,} answers in all, and the limit is {MOST_ANSWERS:,}.")
+
+
+def _with_relatives(document: Document) -> Iterator[Spec]:
+    """Each analysis, and the fits that its pages set beside it."""
+    for spec in (analysis.spec for analysis in document.analyses):
+        yield from (spec, spec.dropping(()), spec.by_method("mml"), whole_test(spec))
+
+
+_DOCUMENT = Record(
+    "document",
+    Document,
+    {
+        "kept": Many(Record("analysis", Analysis, {"name": TEXT, "settings": ("spec", SPEC)})),
+        "draft": Maybe(SPEC),
+        "current": Maybe(SPEC),
+        "reporting": REPORTING,
+        "structures": Many(Row(DATA, STRUCTURE)),
+        "studies": Many(STUDY),
+        "page": TEXT,
+    },
+)
+_RESULT = Record(
+    "result",
+    _Result,
+    {
+        "settings": ("spec", SPEC),
+        "fit": FIT,
+        "factor_fits": ("factors", Many(FACTORS)),
+        "cross_validations": ("validations", Many(VALIDATION)),
+    },
+)
+CONTENTS = Record("contents", Contents, {"document": _DOCUMENT, "results": Many(_RESULT)})

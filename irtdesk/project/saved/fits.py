@@ -1,0 +1,190 @@
+"""Fits in a project file. Only estimates are saved: all that follows from them is worked out again when asked for."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from irtdesk.project.saved.answers import ANSWERS, FINDINGS, given_by
+from irtdesk.project.saved.arrays import MATRIX, Array, within
+from irtdesk.project.saved.forms import COUNT, FLAG, NUMBER, TEXT, Choice, Many, Maybe, Record, Via, pairs, require
+from irtdesk.project.saved.settings import BAYES, LARGEST, MODEL, PRIORS, check_item, check_populations, check_scale
+from irtdesk_engine.anchors.saved import Anchors
+from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.bayes.draws import Draws
+from irtdesk_engine.bayes.estimate import prior_names
+from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.findings import Finding
+from irtdesk_engine.mml.grid import MOST_NODES, Grid
+from irtdesk_engine.mml.lanes import WIDTH
+from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.models import HIERARCHICAL, Model
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.result import Fit
+
+_TRANSITIONS = ("lp", "divergent", "treedepth", "n_leapfrog")
+_DRAWN = ("slope", "threshold", "guessing", "ability", "severity")
+_POOLED = ("sd_ability", "mean_first", "sd_first", "sd_step", "sd_severity")
+_WILDEST = LARGEST**2
+"""A chain that has gone astray is still worth saving."""
+
+
+def padded(rows: list[Floats]) -> Floats:
+    table = np.full((len(rows), max(row.size for row in rows)), np.nan)
+    for wide, row in zip(table, rows, strict=True):
+        wide[: row.size] = row
+    return table
+
+
+def template(model: Model, sizes: Ints) -> Calibration:
+    for size in set(sizes.tolist()):
+        check_scale(model, size)
+    return Calibration.rough(model, sizes, np.ones((sizes.size, sizes.max()), np.int64))
+
+
+def calibration_of(model: Model, sizes: Ints, parameters: Floats, populations: Floats) -> Calibration:
+    """From [item, parameter], padded. The layout of its tables comes from the items, and never from the file."""
+    require(len(parameters) == sizes.size, "the parameters are not a row for each item")
+    check_populations(populations)
+    rough = template(model, sizes)
+    found = rough.with_parameters(parameters[block.items, : block.x.shape[1]] for block in rough.blocks)
+    for block in found.blocks:
+        check_item(model, block.family.n_categories, block.x)
+    return found.with_populations(populations)
+
+
+@dataclass(frozen=True)
+class SavedFit:
+    """A fit without what its settings already say."""
+
+    fitted: Responses | None
+    """None if they are the responses as given."""
+    model: Model
+    priors: Priors
+    parameters: Floats
+    populations: Floats
+    held: Bools | None
+    known_population: bool
+    grid: Grid
+    loglik: float
+    n_parameters: int
+    converged: bool
+    cycles: int
+    findings: tuple[Finding, ...]
+    draws: Draws | None
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        calibration = fit.calibration
+        return cls(
+            None if fit.fitted is fit.responses else fit.fitted,
+            fit.model,
+            fit.priors,
+            padded(calibration.in_item_order(block.x for block in calibration.blocks)),
+            calibration.populations,
+            calibration.held,
+            calibration.known_population,
+            fit.grid,
+            fit.loglik,
+            fit.n_parameters,
+            fit.converged,
+            fit.cycles,
+            fit.findings,
+            fit.draws,
+        )
+
+    def restored(self, responses: Responses, anchors: Anchors | None) -> Fit:
+        fitted = responses if self.fitted is None else given_by(responses, self.fitted)
+        require(fitted.n_answering, "a fit is of no answers")
+        n_groups = 1 if fitted.groups is None else len(fitted.groups.names)
+        require(len(self.populations) == n_groups, "a fit has not one distribution of θ for each group")
+        held = anchors.matching(fitted.names) if anchors else {}
+        is_held = None if anchors is None else [name in held for name in fitted.names]
+        require(is_held == (None if self.held is None else self.held.tolist()), "a fit holds other items than anchors")
+        calibration = calibration_of(self.model, fitted.n_categories, self.parameters, self.populations)
+        if self.draws:
+            _check_draws(self.draws, fitted, self.model)
+        return Fit(
+            responses,
+            fitted,
+            self.model,
+            self.priors,
+            replace(calibration, held=self.held, known_population=self.known_population),
+            self.grid,
+            self.loglik,
+            self.n_parameters,
+            self.converged,
+            self.cycles,
+            self.findings,
+            self.draws,
+            anchors,
+        )
+
+
+def _check_draws(draws: Draws, fitted: Responses, model: Model) -> None:
+    shapes = {values.shape for values in draws.transitions.values()}
+    require(draws.transitions.keys() == set(_TRANSITIONS) and len(shapes) == 1, "the sampler's record is incomplete")
+    ((chains, length),) = shapes
+    require(chains > 1 and length > 3, "the draws are too few")
+    require(all(np.isfinite(values).all() for values in draws.transitions.values()), "the sampler's record has gaps")
+    names, rater = {*prior_names(fitted, model), "threshold"}, fitted.rater
+    if model == HIERARCHICAL:
+        names |= {"ability"} if rater is None else {"ability", "severity"}
+        require(rater is None or within(rater.codes, 0, np.inf), "an answer has no rater")
+    require(draws.parameters.keys() == names, "the draws are not of the model's parameters")
+    sizes = {
+        **dict.fromkeys(_POOLED, (1,)),
+        **dict.fromkeys(("slope", "guessing"), (fitted.n_items,)),
+        "threshold": (int((fitted.n_categories - 1).sum()),),
+        "sd_step": (1, int((fitted.n_categories > 2).sum())),
+        "ability": (fitted.n_answering,),
+        "severity": (0 if rater is None else len(rater.categories),),
+    }
+    for name, values in draws.parameters.items():
+        least, most = 0 if name.startswith(("guessing", "sd_")) else -_WILDEST, 1 if name == "guessing" else _WILDEST
+        is_sound = values.shape[:2] == (chains, length) and values.shape[2] in sizes[name]
+        require(is_sound and within(values, least, most), f"the draws of {name} are of the wrong size, or out of range")
+
+
+def _check_grid(grid: Grid) -> None:
+    # Kernels take a lane of nodes at a time.
+    is_whole = WIDTH <= grid.size <= 2 * MOST_NODES and grid.size % WIDTH == 0
+    require(is_whole and abs(grid.centre) <= LARGEST and 1 / LARGEST <= grid.reach <= LARGEST, "this is no grid")
+
+
+GRID = Record("grid", Grid, {"centre": NUMBER, "reach": NUMBER, "nodes": ("size", COUNT)}, check=_check_grid)
+_DRAWS = Record(
+    "draws",
+    Draws,
+    {
+        "parameters": pairs(Choice(*_DRAWN, *_POOLED), Array(3, "float64", "float32")),
+        "transitions": pairs(Choice(*_TRANSITIONS), MATRIX),
+        "options": BAYES,
+        "seed": COUNT,
+        "warmup": COUNT,
+        "max_depth": COUNT,
+        "account": TEXT,
+        "stan": TEXT,
+    },
+)
+FIT = Record(
+    "fit",
+    SavedFit,
+    {
+        "fitted": Maybe(ANSWERS),
+        "model": MODEL,
+        "priors": PRIORS,
+        "parameters": MATRIX,
+        "populations": MATRIX,
+        "held": Maybe(Via(Many(FLAG), list, partial(np.array, dtype=bool))),
+        "known_population": FLAG,
+        "grid": GRID,
+        "loglik": NUMBER,
+        "n_parameters": COUNT,
+        "converged": FLAG,
+        "cycles": COUNT,
+        "findings": FINDINGS,
+        "draws": Maybe(_DRAWS),
+    },
+)
