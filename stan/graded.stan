@@ -29,9 +29,7 @@ transformed parameters {
   vector[T] threshold = location ./ slope[item];
 }
 model {
-  steepness ~ lognormal(slope_prior[1], slope_prior[2]);
-  threshold ~ normal(threshold_prior[1], threshold_prior[2]);
-  target += -sum(log(steepness[item]));     // the Jacobian from location to threshold
+  #include shared/priors.stan
 
   // P(k) = P(X >= k) * P(X < k + 1) * (1 - exp(-step)). The last factor is the same at every node.
   matrix[T, Q] logit_p = slope[item] * node - location * ones;

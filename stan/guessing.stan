@@ -17,9 +17,7 @@ transformed parameters {
   vector[I] threshold = location ./ slope;
 }
 model {
-  steepness ~ lognormal(slope_prior[1], slope_prior[2]);
-  threshold ~ normal(threshold_prior[1], threshold_prior[2]);
-  target += -sum(log(steepness));           // the Jacobian from location to threshold
+  #include shared/priors.stan
   guessing ~ beta(guessing_prior[1], guessing_prior[2]);
 
   matrix[I, Q] log_lowest = log1m(guessing) * ones - log1p_exp(slope * node - location * ones);

@@ -28,10 +28,8 @@ transformed parameters {
   vector[T] threshold = location ./ slope[item];
 }
 model {
-  steepness ~ lognormal(slope_prior[1], slope_prior[2]);
+  #include shared/priors.stan
   sd_ability ~ spread(sd_ability_prior);
-  threshold ~ normal(threshold_prior[1], threshold_prior[2]);
-  target += -sum(log(abs(slope[item])));    // the Jacobian from location to threshold
 
   real sd = has_slopes ? 1 : sd_ability[1];
   matrix[T, Q] log_odds = passed * (sd * slope[item] * node - location * ones);

@@ -31,13 +31,23 @@ def chance(z, score, adjacent=False):
     return above - (expit(z[:, score]) if score < z.shape[1] else 0)
 
 
+def around_zero(values):
+    return values - values.mean(axis=1, keepdims=True)
+
+
+def around_typical(rng, mean, sd, width):
+    return rng.normal(mean, sd, (SIZE, 1)) + around_zero(rng.normal(0, sd, (SIZE, width)))
+
+
 def item_response_posterior(model, responses, options, rng):
     n, sizes, prior = responses.n_items, responses.n_categories, lambda name: options.prior(name).values
     sloped, adjacent = model not in ("rasch", "pcm"), model in ("rasch", "pcm", "gpcm")
-    slope = rng.lognormal(*prior("slope"), (SIZE, n)) if sloped else np.ones((SIZE, n))
+    slope = np.exp(around_typical(rng, *prior("slope"), n)) if sloped else np.ones((SIZE, n))
+    unit = np.exp(np.log(slope).mean(axis=1, keepdims=True) - prior("slope")[0]) if sloped else 1
     sd = np.ones((SIZE, 1)) if sloped else np.abs(rng.normal(0, *prior("sd_ability"), (SIZE, 1)))
     guessing = rng.beta(*prior("guessing"), (SIZE, n)) * (model == "3pl")
-    thresholds = [rng.normal(*prior("threshold"), (SIZE, size - 1)) for size in sizes]
+    ends = np.cumsum(sizes - 1)
+    thresholds = np.split(around_typical(rng, *prior("threshold"), ends[-1]) / unit, ends[:-1], axis=1)
     thresholds = thresholds if adjacent else [np.sort(values, axis=1) for values in thresholds]
     ability, likelihood = sd * rng.normal(size=(SIZE, responses.n_persons)), np.ones(SIZE)
     for p, i, score in zip(responses.person, responses.item, responses.score, strict=True):
@@ -50,9 +60,6 @@ def item_response_posterior(model, responses, options, rng):
 def hierarchical_posterior(responses, options, rng):
     def spread(name, width=1):
         return np.abs(rng.normal(0, *options.prior(name).values, (SIZE, width)))
-
-    def around_zero(values):
-        return values - values.mean(axis=1, keepdims=True)
 
     n, grades = responses.n_items, responses.n_categories[0]
     raters = 1 if responses.rater is None else len(responses.rater.categories)

@@ -12,9 +12,13 @@ transformed parameters {
   vector[I] threshold = location ./ slope;
 }
 model {
-  slope ~ lognormal(0.2, 0.7);
-  threshold ~ normal(0, 3);
-  target += -sum(log(slope));
+  real typical = mean(log(slope));
+  vector[I] place = threshold * exp(typical - 0.2);
+  typical ~ normal(0.2, 0.7);
+  slope ~ lognormal(typical, 0.7);
+  mean(place) ~ normal(0, 3);
+  place ~ normal(mean(place), 3);
+  target += I * typical - sum(log(slope));
   ability ~ std_normal();
   score ~ bernoulli_logit(slope[item] .* ability[person] - location[item]);
 }

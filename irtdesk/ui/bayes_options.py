@@ -53,6 +53,10 @@ _CHOICES = {
     ),
 }
 
+_USED_TWICE = (
+    "A prior on slopes or difficulties is for the test's typical value. The items vary around that with the same SD."
+)
+
 
 class PriorEditor(QWidget):
     """One prior's arguments over its plot."""
@@ -129,7 +133,10 @@ class BayesOptionsDialog(QDialog):
             button("Apply", lambda: self._apply(False), "Use these options, and fit later."),
             fit,
         )
-        body = row(sampler, column(label("PRIORS", "caption"), grid), spacing=20)
+        priors = column(label("PRIORS", "caption"), grid)
+        if "threshold" in names:
+            priors.addWidget(label(_USED_TWICE, "muted", wrap=True))
+        body = row(sampler, priors, spacing=20)
         body.setStretch(1, 1)
         self.setLayout(column(body, buttons, margin=16, spacing=14))
         for other in self.findChildren(QPushButton):

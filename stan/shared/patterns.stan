@@ -12,4 +12,5 @@ int<lower=2> Q;                             // nodes over which ability is integ
 row_vector[Q] node;                         // equally spaced values of a standard normal
 
 vector[2] slope_prior;                      // lognormal
+real<lower=0> slope_spread;                 // the SD of log slopes within the test
 vector[2] threshold_prior;                  // normal

@@ -104,6 +104,25 @@ def test_each_model_recovers_simulated_items(model):
     assert result.loglik == pytest.approx(irt.fit(scores, model).loglik, abs=result.n_parameters / 4)
 
 
+@pytest.mark.parametrize(
+    ("design", "priors"),
+    [
+        (irt.Design("grm", 80, 24, 3, slope=2.2), "default"),
+        (irt.Design("2pl", 80, 30, slope=2.2, slope_spread=0.1), "slopes"),
+        (irt.Design("gpcm", 60, 20, 3, slope=1.6), "default"),
+        (irt.Design("rasch", 30, 60, ability_sd=2, difficulty=2), "default"),
+    ],
+    ids=lambda value: getattr(value, "model", value),
+)
+def test_the_priors_of_many_items_do_not_move_or_stretch_the_scale(design, priors):
+    """The model says that θ has mean 0 and, with slopes, a mean square of 1. Independent priors gave about 2."""
+    options = irt.BayesOptions(chains=2, draws=200)
+    result = irt.fit(irt.simulate(design), design.model, method="bayes", priors=priors, bayes=options)
+    theta, se = result.theta()
+    assert abs(theta.mean()) < 0.12 * theta.std()
+    assert np.mean(theta**2 + se**2) == pytest.approx(result.calibration.latent_sd**2, rel=0.15)
+
+
 @pytest.mark.parametrize("grades", [2, 4])
 def test_the_hierarchical_model_recovers_people_items_and_raters(grades):
     rng = np.random.default_rng(6)

@@ -44,9 +44,8 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
     patterns = Patterns.of(fitted, template.first_row)
     program = executable(program_file(model), progress)
     improper = ["sd_ability"] if priors == "none" and not model.has_slopes and _mixed_answers(fitted) < 3 else []
-    given: dict[str, Any] = {
-        f"{name}_prior": options.prior(name, priors).values for name in ("slope", "threshold", "guessing")
-    }
+    given: dict[str, Any] = {f"{name}_prior": options.prior(name).values for name in ("slope", "threshold", "guessing")}
+    given["slope_spread"] = options.prior("slope", priors).values[1]
     given["sd_ability_prior"] = options.prior("sd_ability", "default" if improper else priors).values[0]
     given |= {"has_slopes": int(model.has_slopes), "direction": _directions(fitted, model, progress)}
     nodes, around = _nodes([template], fitted), template

@@ -144,7 +144,7 @@ class BayesOptions:
         ]
 
     def prior(self, name: str, priors: Priors = "default") -> Prior:
-        """The prior in force. `priors="none"` makes those on SDs flat, and `"slopes"` narrows that on slopes."""
+        """The prior in force. `priors="none"` makes those on SDs flat; `"slopes"` draws slopes to the typical one."""
         prior = DEFAULT_PRIORS[name]
         values = dict(self.changed_priors).get(name, prior.values)
         if priors == "none" and prior.distribution == "half-normal":
