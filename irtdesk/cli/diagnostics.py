@@ -13,12 +13,13 @@ from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.item_fit import item_fit
-from irtdesk_engine.analysis.options import is_keyed, option_table
+from irtdesk_engine.analysis.options import option_table
 from irtdesk_engine.analysis.overall_fit import m2, srmsr
 from irtdesk_engine.analysis.pairs import gaps_follow_ability
 from irtdesk_engine.analysis.person_fit import person_fit
 from irtdesk_engine.analysis.score_groups import score_groups
 from irtdesk_engine.analysis.verdict import verdict
+from irtdesk_engine.data.by_option import is_keyed
 from irtdesk_engine.data.edits import FORMS, Edit, edited
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import Progress

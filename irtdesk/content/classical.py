@@ -11,7 +11,8 @@ from irtdesk.content.scale import ability_axis
 from irtdesk.content.table import Column, Table, number
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.classical import RestScores, classical
-from irtdesk_engine.analysis.options import OMITTED, OptionCurves, is_keyed, option_curves, option_table
+from irtdesk_engine.analysis.options import OptionCurves, option_curves, option_table
+from irtdesk_engine.data.by_option import OMITTED, is_keyed
 from irtdesk_engine.data.responses import Item
 
 _SHARE = Column("share", "Right", "The proportion right. Outside 0.1 to 0.9, an item tells few people apart.", ".2f")

@@ -147,7 +147,7 @@ def _item_curves(tests: Tests, metric: Metric) -> dict[str, Plot]:
     }
     plots = {}
     for item in base.fitted.items:
-        top, blank = len(item.labels) - 1, np.full(theta.size, np.nan)
+        top, blank = item.most_points, np.full(theta.size, np.nan)
         # A fit without the item keeps its place, so that each analysis has the same colour in every plot.
         marks = lines(theta, {name: found.get(item, blank) for name, found in curves.items()})
         y = Axis("Probability" if top == 1 else "Expected score", (-0.02 * top, 1.02 * top))

@@ -81,7 +81,7 @@ def fairness_content(
     curves = {}
     for index, (name, row) in enumerate(zip(fit.fitted.names, result.table.to_dict("records"), strict=True)):
         context.progress.check()
-        top, worst = int(fit.fitted.n_categories[index]) - 1, result.groups.index(row["group"] or result.groups[0])
+        top, worst = fit.fitted.items[index].most_points, result.groups.index(row["group"] or result.groups[0])
         expected = result.item_curves(index, theta)
         if row["group"]:
             expected[np.isnan(result.gaps[index])] = np.nan
@@ -133,7 +133,7 @@ def _tiles(result: Dif, impact: "pd.Series[float]", name: str, reference: str) -
     tested, anchors = int(result.table["lr"].count()), counted(len(result.anchors), "anchor")
     line = "Each against all the others." if result.anchored_by == "all" else f"Tested against {anchors}."
     tip = "Items whose test is significant, and whose curves lie far enough apart to matter."
-    marks = int((result.splitter.responses.n_categories - 1).sum())
+    marks = int(result.splitter.responses.most_points.sum())
     return (
         Tile("Flagged items", f"{len(result.flagged)} of {tested}", line, tip, bool(result.flagged)),
         Tile(

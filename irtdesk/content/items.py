@@ -46,19 +46,18 @@ def items_content(context: Context, bins: int = BINS) -> ItemsContent:
         if bands:
             details[item.name] = _banded(details[item.name], bands, place, colours[place])
         panels.append(_small(details[item.name][-1], item.name))
-    binary = bool(fit.fitted.n_categories.max() == 2)
-    what = "Probability of the higher score" if binary else "Expected score"
+    top = int(fit.fitted.most_points.max())
+    what = "Probability of the higher score" if top == 1 else "Expected score"
     overlay = Plot(
         f"All items · {what.lower()}",
         axis,
-        _score_axis(int(fit.fitted.n_categories.max())),
+        _score_axis(top),
         [Curves(theta, expected, names, colours)],
     )
     return ItemsContent(table, spec.dropped, details, Grid(f"{what}: model and observed", panels), overlay)
 
 
-def _score_axis(categories: int) -> Axis:
-    top = categories - 1
+def _score_axis(top: int) -> Axis:
     return _PROBABILITY if top == 1 else Axis("Score, from 0", (-0.02 * top, 1.02 * top))
 
 
@@ -68,7 +67,7 @@ def _counts(seen: ObservedCurve, prefix: str = "") -> list[str]:
 
 def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: ObservedCurve, colour: int) -> Plot:
     what = "expected score"
-    if len(item.labels) == 2:
+    if item.most_points == 1:
         higher = f"scoring {item.labels[1]}" if item.labels[1].isdigit() else f"“{item.labels[1]}”"
         what = f"probability of {'a right answer' if item.key else higher}"
     marks = [
@@ -83,13 +82,13 @@ def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: Ob
             colour="ink",
         ),
     ]
-    return Plot(f"{item.name} · {what}", axis, _score_axis(len(item.labels)), marks)
+    return Plot(f"{item.name} · {what}", axis, _score_axis(item.most_points), marks)
 
 
 def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: ObservedCurve) -> Plot:
     marks: list[Mark] = []
     for k, label in enumerate(item.labels):
-        marks.append(Line(theta, curves[k], dashed=k >= 8, name=label, colour=k))
+        marks.append(Line(theta, curves[k], dashed=k >= 8, name=label + " ✓ key" * (label in item.key), colour=k))
         labels = _counts(seen, f"Observed share of {label}: ")
         marks.append(
             Points(seen.theta, seen.share[k], seen.low[k], seen.high[k], labels=labels, size=4, opacity=0.8, colour=k)

@@ -199,6 +199,6 @@ def _item_plot(context: Context, problems: list[Finding]) -> Plot:
         marks.append(
             Points(x[flagged], y[flagged], items=chosen, texts=chosen, size=9, name="In a finding", colour="warning")
         )
-    across = "Proportion right" if fit.fitted.is_binary else "Mean score, as a share of the highest"
+    across = "Proportion right" if fit.responses.is_binary else "Mean score, as a share of the highest"
     low, high = min(-0.05, np.nanmin(y, initial=0) - 0.08), min(1.05, max(0.6, np.nanmax(y, initial=0) + 0.12))
     return Plot("The items at a glance", Axis(across, (-0.02, 1.02)), Axis("Item-rest r", (low, high)), marks)

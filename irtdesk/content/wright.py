@@ -1,5 +1,7 @@
 """The Wright map: people and items on one scale."""
 
+from itertools import compress
+
 import numpy as np
 
 from irtdesk.content.common import item_colours
@@ -9,6 +11,7 @@ from irtdesk.content.scale import ability_axis
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.curves import theta_range, thresholds
 from irtdesk_engine.bayes.bands import threshold_intervals
+from irtdesk_engine.data.responses import Item
 from irtdesk_engine.findings import listing
 
 
@@ -18,7 +21,7 @@ def wright_map(context: Context, by_difficulty: bool = True, individuals: bool =
     theta = fit.theta("eap", context.progress)[0]
     theta = theta[np.isfinite(theta)]
     places = thresholds(fit, probability)
-    middles = [float(np.median(steps)) for steps in places]
+    middles = [float(np.median(steps)) if steps.size else np.inf for steps in places]
     order = np.argsort(middles, kind="stable") if by_difficulty else np.arange(len(places))
     names, places = [fit.fitted.names[item] for item in order], [places[item] for item in order]
 
@@ -36,11 +39,13 @@ def wright_map(context: Context, by_difficulty: bool = True, individuals: bool =
     beyond = list(dict.fromkeys(owners[row] for row in np.flatnonzero((heights < low) | (heights > high))))
 
     rating = heights.size > len(names)
-    steps = [label for item in order for label in fit.fitted.items[item].labels[1:]]
+    steps = [label for item in order for label in _steps(fit.fitted.items[item])]
     mean = float(theta.mean())
     marks: list[Mark] = [Rule(y=mean, name="The people's mean")]
     if rating:
-        stems = np.array([(values.min(), values.max(), np.nan) for values in places]).ravel()
+        stems = np.array(
+            [(values.min(), values.max(), np.nan) if values.size else (np.nan,) * 3 for values in places]
+        ).ravel()
         marks.append(Line(np.repeat(np.arange(len(names), dtype=float), 3), stems, width=0.7, colour="muted"))
     lows, highs = np.hstack([intervals[item] for item in order]) if intervals else (None, None)
     marks.append(
@@ -78,3 +83,8 @@ def wright_map(context: Context, by_difficulty: bool = True, individuals: bool =
         note=note + (f" Arrows mark items off the scale: {listing(beyond, 4)}." if beyond else ""),
         beside=beside,
     )
+
+
+def _steps(item: Item) -> list[str]:
+    """The categories that gain a point."""
+    return list(compress(item.labels[1:], np.diff(item.points) > 0))

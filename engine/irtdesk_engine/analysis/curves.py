@@ -18,9 +18,10 @@ def category_curves(fit: Fit, theta: Floats) -> list[Floats]:
 
 
 def expected_scores(fit: Fit, theta: Floats) -> Floats:
-    """[item, θ]: Σ k·P(k)."""
+    """[item, θ]: Σ points(k)·P(k)."""
     calibration = fit.calibration
-    return calibration.sum_by_item(calibration.probabilities(theta) * calibration.score_of_row[:, None])
+    points = fit.fitted.points[calibration.item_of_row, calibration.score_of_row]
+    return calibration.sum_by_item(calibration.probabilities(theta) * points[:, None])
 
 
 def item_information(fit: Fit, theta: Floats) -> Floats:
@@ -39,9 +40,10 @@ def measurement_error(fit: Fit, theta: Floats) -> Floats:
 
 
 def thresholds(fit: Fit, probability: float = 0.5) -> list[Floats]:
-    """For each item, the θ at which a score above each category has this probability (Thurstonian thresholds)."""
+    """For each item, the θ at which each raw score or more has this probability (Thurstonian thresholds)."""
     blocks = fit.calibration.blocks
-    return fit.calibration.in_item_order(block.family.thresholds(block.x, probability) for block in blocks)
+    places = fit.calibration.in_item_order(block.family.thresholds(block.x, probability) for block in blocks)
+    return [steps[np.diff(item.points) > 0] for steps, item in zip(places, fit.fitted.items, strict=True)]
 
 
 def normal_densities(populations: Floats, theta: Floats) -> Floats:

@@ -35,7 +35,9 @@ class Recommendation:
 
 def fit_all(fit: Fit, progress: Progress = SILENT) -> tuple[dict[str, Fit], dict[str, str]]:
     """Every model that suits these answers, by marginal ML; and for those that cannot be fitted, why not."""
-    models = [model.name for model in MODELS.values() if model.suits(fit.responses)]
+    models = [name for name, model in MODELS.items() if model.suits(fit.responses)]
+    # A likelihood of the options cannot be set beside one of right and wrong.
+    models = [name for name in models if name == fit.model.name or MODELS[name].view_of(fit.responses) is fit.responses]
     fits, refused = {}, {}
     for done, name in enumerate(models):
         step = progress.within(f"Fitting the {MODELS[name].title} model", done / len(models))

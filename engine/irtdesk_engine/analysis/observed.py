@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.data.responses import Item
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -40,8 +41,10 @@ def observed_curves(fit: Fit, bins: int = 15, progress: Progress = SILENT) -> li
     totals, moments = answered @ membership, (answered * theta) @ membership
     by_item = np.split(counts @ membership, fit.calibration.first_row[1:-1])
     return [
-        _curve(moment[kept] / total[kept], binned[:, kept])
-        for binned, total, moment, kept in zip(by_item, totals, moments, totals >= _LEAST_COUNT, strict=True)
+        _curve(moment[kept] / total[kept], binned[:, kept], item)
+        for item, binned, total, moment, kept in zip(
+            fit.fitted.items, by_item, totals, moments, totals >= _LEAST_COUNT, strict=True
+        )
     ]
 
 
@@ -57,9 +60,9 @@ def _wilson(share: Floats, n: Floats) -> tuple[Floats, Floats]:
     return (centre - spread) / shrink, (centre + spread) / shrink
 
 
-def _curve(theta: Floats, counts: Floats) -> ObservedCurve:
-    count, top = counts.sum(axis=0), len(counts) - 1
-    share, scores = counts / count, np.arange(top + 1) / top
+def _curve(theta: Floats, counts: Floats, item: Item) -> ObservedCurve:
+    count, top = counts.sum(axis=0), item.most_points
+    share, scores = counts / count, np.array(item.points) / top
     mean = scores @ share
     # Wilson's interval for the mean too, at the sample size for which a proportion would vary as much.
     ratio = (mean * (1 - mean) + 1e-12) / (np.maximum(scores**2 @ share - mean**2, 0) + 1e-12)

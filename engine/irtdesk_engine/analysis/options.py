@@ -9,11 +9,11 @@ from irtdesk_engine.analysis.classical import RestScores
 from irtdesk_engine.analysis.pairs import PairTables
 from irtdesk_engine.analysis.samples import effective_weights
 from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.data.by_option import OMITTED
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
-OMITTED = "(omitted)"
 _MOST_GROUPS, _PEOPLE_IN_A_GROUP = 10, 80
 
 
@@ -23,10 +23,6 @@ class OptionCurves:
     options: tuple[str, ...]
     shares: Floats
     """[option, ability group]."""
-
-
-def is_keyed(responses: Responses) -> bool:
-    return responses.option is not None and any(item.key for item in responses.items)
 
 
 def option_table(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, chndtr, chndtrinc
 
-from irtdesk_engine.analysis.curves import expected_scores
 from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.samples import Sample, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
@@ -67,7 +66,7 @@ def implied_correlations(fit: Fit, items: Ints) -> Floats:
     fit = fit.as_rated
     calibration, weights = fit.calibration, fit.latent_weights
     probabilities = calibration.probabilities(fit.grid.theta)
-    expected = expected_scores(fit, fit.grid.theta)[items]
+    expected = calibration.sum_by_item(probabilities * calibration.score_of_row[:, None])[items]
     squares = calibration.sum_by_item(probabilities @ weights * calibration.score_of_row**2)[items]
     mean = expected @ weights
     standard = (expected - mean[:, None]) / np.sqrt(np.maximum(squares - mean**2, 1e-12))[:, None]

@@ -9,8 +9,8 @@ from irtdesk_engine.data.responses import Responses
 
 def raw_scores(responses: Responses) -> pd.DataFrame:
     """Each person's `raw` sum from 0, the most `possible` on what they `answered`, and the `share` of that."""
-    possible = responses.per_person((responses.n_categories - 1).astype(np.int8)[responses.item])
-    raw = np.where(responses.answered > 0, responses.per_person(responses.score), np.nan)
+    possible = responses.per_person(responses.most_points.astype(np.int8)[responses.item])
+    raw = np.where(responses.answered > 0, responses.per_person(responses.earned), np.nan)
     share = raw / np.where(possible > 0, possible, np.nan)
     return pd.DataFrame({"raw": raw, "possible": possible, "answered": responses.answered, "share": share})
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from irtdesk_engine.analysis.curves import category_curves
 from irtdesk_engine.analysis.raw_scores import raw_scores
 from irtdesk_engine.analysis.scores import check_method
 from irtdesk_engine.arrays import Floats
@@ -16,7 +17,7 @@ _NODES = 801
 
 
 def highest_total(fit: Fit) -> int:
-    return int((fit.fitted.n_categories - 1).sum())
+    return int(fit.fitted.most_points.sum())
 
 
 def score_table(fit: Fit, method: str = "eap", progress: Progress = SILENT) -> pd.DataFrame:
@@ -44,10 +45,10 @@ def _total_given_theta(fit: Fit, theta: Floats, progress: Progress) -> Floats:
     if highest_total(fit) > MOST_TOTAL:
         raise InputError(f"Raw scores run to {highest_total(fit):,}, and the limit for a table is {MOST_TOTAL:,}.")
     table = np.ones((1, theta.size))
-    for item in np.split(fit.calibration.probabilities(theta), fit.calibration.first_row[1:-1]):
+    for item, curves in zip(fit.fitted.items, category_curves(fit, theta), strict=True):
         progress.check()
-        longer = np.zeros((len(table) + len(item) - 1, theta.size))
-        for score, probability in enumerate(item):
+        longer = np.zeros((len(table) + item.most_points, theta.size))
+        for score, probability in zip(item.points, curves, strict=True):
             longer[score : score + len(table)] += table * probability
         table = np.maximum(longer, 1e-250, out=longer)
     return table

@@ -41,7 +41,7 @@ class Holding:
                 f"No item has the name of an anchor. The data have {listing(responses.names, 4)}, "
                 f"and {anchors.name} has {theirs}."
             )
-        recoded, notes = _recoded(responses, matched, anchors.name)
+        recoded, notes = _recoded(anchors.model.view_of(responses), matched, anchors.name)
         answered = dict(zip(recoded.names, recoded.n_used, strict=True))
         held = {name: anchor for name, anchor in matched.items() if answered[name]}
         if not held:

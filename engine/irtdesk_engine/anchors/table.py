@@ -87,7 +87,7 @@ def _of_fit(fit: Fit, progress: Progress) -> Anchors:
         raise InputError("This analysis allows for its own raters, so its items alone cannot score other people.")
     fit.uncertainty(progress)
     responses, calibration, table = fit.responses, fit.calibration, fit.items
-    scales = {item.name: item.labels for item in responses.items}
+    scales = {item.name: item.labels for item in fit.model.view_of(responses).items}
     held = fit.anchors.matching(fit.fitted.names) if fit.anchors else {}
     errors = {name: table.filter(regex=rf"^se_{name}\d*$").to_numpy() for name in "abcd"}
     items = {}

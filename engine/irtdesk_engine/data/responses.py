@@ -29,6 +29,17 @@ class Item:
     key: tuple[str, ...] = ()
     """The options that count as right."""
 
+    @property
+    def points(self) -> tuple[int, ...]:
+        """What each category adds to a raw score. With a key and no `options`, the categories are the options."""
+        if self.key and not self.options:
+            return tuple(int(label in self.key) for label in self.labels)
+        return tuple(range(len(self.labels)))
+
+    @property
+    def most_points(self) -> int:
+        return 1 if self.key else len(self.labels) - 1
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Responses:
@@ -123,6 +134,27 @@ class Responses:
     @cached_property
     def n_categories(self) -> Ints:
         return np.array([len(item.labels) for item in self.items], np.int64)
+
+    @cached_property
+    def points(self) -> Ints:
+        """[item, category]: `Item.points`, padded with zeros."""
+        table = np.zeros((self.n_items, self.n_categories.max(initial=1)), np.int8)
+        for row, item in zip(table, self.items, strict=True):
+            row[: len(item.labels)] = item.points
+        return table
+
+    @cached_property
+    def most_points(self) -> Ints:
+        return np.array([item.most_points for item in self.items], np.int64)
+
+    @property
+    def earned(self) -> Ints:
+        """For each answer, its points."""
+        return (
+            self.score
+            if np.array_equal(self.most_points + 1, self.n_categories)
+            else self.points[self.item, self.score]
+        )
 
     @cached_property
     def ids(self) -> Sequence[str]:

@@ -67,13 +67,17 @@ class Dif:
 
     def item_curves(self, item: int, theta: Floats) -> Floats:
         """[group, θ] expected scores, from the fit in which the item was free."""
-        return _expected(_family(self.splitter, item).probabilities(self.tests.parameters[item], theta))
+        probabilities = _family(self.splitter, item).probabilities(self.tests.parameters[item], theta)
+        return _expected(self.splitter, item, probabilities)
 
     def total_curves(self, theta: Floats) -> Floats:
         """[group, θ] expected total scores, allowing for the flagged items."""
-        calibration = self.adjusted.calibration
-        expected = calibration.sum_by_item(calibration.probabilities(theta) * calibration.score_of_row[:, None])
-        return expected[self.adjusted.place].sum(axis=0)
+        calibration, place = self.adjusted.calibration, self.adjusted.place
+        original = np.zeros(calibration.item_of_row.max() + 1, np.intp)
+        original[place] = np.arange(len(place))[:, None]
+        points = self.splitter.responses.points[original[calibration.item_of_row], calibration.score_of_row]
+        expected = calibration.sum_by_item(calibration.probabilities(theta) * points[:, None])
+        return expected[place].sum(axis=0)
 
     def impact(self, reference: str | None = None) -> pd.DataFrame:
         """One row for each group: its effect size `d`, and `d_adjusted` once the flagged items are allowed for.
@@ -154,8 +158,8 @@ def _family(splitter: Splitter, item: int) -> Family:
     return splitter.fit.model.family(int(splitter.responses.n_categories[item]))
 
 
-def _expected(probabilities: Floats) -> Floats:
-    return np.arange(probabilities.shape[1]) @ probabilities
+def _expected(splitter: Splitter, item: int, probabilities: Floats) -> Floats:
+    return np.array(splitter.responses.items[item].points) @ probabilities
 
 
 def _gaps(splitter: Splitter, tests: Tests, item: int) -> Floats:
@@ -168,7 +172,7 @@ def _gaps(splitter: Splitter, tests: Tests, item: int) -> Floats:
     theta = np.linspace((means - 4.5 * sds).min(), (means + 4.5 * sds).max(), 241)
     own, sizes = family.probabilities(tests.parameters[item], theta), splitter.answers[item][:, None, None]
     apart = own - ((sizes * own).sum(axis=0) - sizes * own) / np.maximum(sizes.sum() - sizes, 1)
-    signed = _expected(apart)
+    signed = _expected(splitter, item, apart)
     unsigned = np.abs(signed) / (family.n_categories - 1) if family.ordered else np.abs(apart).sum(axis=1) / 2
     density = np.exp(-0.5 * ((theta - means[:, None]) / sds[:, None]) ** 2) + 1e-300
     return (np.array([signed, unsigned]) * density).sum(axis=2) / density.sum(axis=1)

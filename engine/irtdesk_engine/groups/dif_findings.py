@@ -52,7 +52,7 @@ def _flags(result: Dif) -> Iterator[Finding]:
         )
     else:
         # Where the curves cross near the middle, neither group is favoured overall.
-        leaning = flagged["gap"] / (result.splitter.responses.n_categories[table.index.get_indexer(flagged.index)] - 1)
+        leaning = flagged["gap"] / result.splitter.responses.most_points[table.index.get_indexer(flagged.index)]
         side = np.where(leaning.abs() < flagged["size"] / 2, 2, leaning > 0)
         parts = []
         for which, group in enumerate([*result.groups, ""]):

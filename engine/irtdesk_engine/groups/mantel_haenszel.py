@@ -84,7 +84,7 @@ def stratified_counts(splitter: Splitter, matching: Bools, progress: Progress) -
     responses, groups = splitter.responses, splitter.groups
     if responses.has_repeats:
         responses = responses.keep_answers(~responses.is_repeat)
-    item, score, person, top = responses.item, responses.score, responses.person, responses.n_categories - 1
+    item, score, person, top = responses.item, responses.earned, responses.person, responses.most_points
     answers = np.bincount(item, minlength=top.size)
     means = np.bincount(item, score, top.size) / np.maximum(answers, 1)
     total = responses.per_person(score * matching[item])

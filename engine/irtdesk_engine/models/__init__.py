@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+from irtdesk_engine.data.by_option import by_option, is_keyed
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
@@ -40,7 +41,12 @@ class Model:
 
     def suits(self, responses: Responses) -> bool:
         """Whether the model is meant for this kind of answers."""
-        return self == HIERARCHICAL or bool(self.for_ratings) == responses.is_binary
+        fits_options = not self.family(2).ordered and is_keyed(responses)
+        return self == HIERARCHICAL or fits_options or bool(self.for_ratings) == responses.is_binary
+
+    def view_of(self, responses: Responses) -> Responses:
+        """The nominal model sees which option was chosen, where the others see only right or wrong."""
+        return responses if self.family(2).ordered else by_option(responses)
 
 
 MODELS = {
@@ -75,7 +81,7 @@ MODELS = {
             Graded,
             program="graded",
         ),
-        Model("nrm", "Nominal", "Categories in no assumed order, each with its own slope.", Nominal),
+        Model("nrm", "Nominal", "Options or categories in no order, each with its own slope.", Nominal),
     )
 }
 """Those that marginal ML can fit."""

@@ -15,6 +15,7 @@ from irtdesk_engine.models import MODELS, Model
 
 def prepare(responses: Responses, model: Model, held: Container[str] = ()) -> Responses:
     """Leave out constant items and close up unused categories, except of `held` items. Everyone keeps their row."""
+    responses = model.view_of(responses)
     if responses.n_used.min(initial=2) < 2:
         used = zip(responses.names, responses.n_used, strict=True)
         responses = responses.select(name for name, n_used in used if n_used >= 2 or name in held)

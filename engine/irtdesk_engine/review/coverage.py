@@ -6,8 +6,8 @@ import numpy as np
 
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.eigenvalues import item_components
-from irtdesk_engine.analysis.options import is_keyed
 from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
+from irtdesk_engine.data.by_option import is_keyed
 from irtdesk_engine.findings import Finding, listing
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.gathering import flattened

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from irtdesk_engine.analysis.options import OMITTED, is_keyed, likeliest_key, option_table
+from irtdesk_engine.analysis.options import likeliest_key, option_table
 from irtdesk_engine.analysis.pairs import pair_tables
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.data.by_option import OMITTED, is_keyed
 from irtdesk_engine.findings import Finding, Remedy, listing
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
