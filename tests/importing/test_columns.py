@@ -138,3 +138,8 @@ def test_maximum_in_a_name(name, maximum):
 def test_sex_and_age_numbered_like_the_items():
     reading = look(grid(np.c_[COIN + 1, RNG.integers(18, 60, N), RATED + 1]))
     assert (roles(reading), found(reading)) == ({"Q1": "background", "Q2": "background"}, ["possible_item"])
+
+
+def test_three_numbered_names_do_not_outvote_three_others():
+    header = ["a, b", "-x", "<b>y</b>", "=1+1", "Q5", "Q6"]
+    assert not roles(look(grid(RIGHT, header)))

@@ -20,7 +20,7 @@ def named_unlike_the_items(columns: list[Candidate]) -> Verdicts:
     bulk = Bulk(numbered)
     others = [column for column in columns if not column.is_numbered]
     alike = sum(map(bulk.is_like, others))
-    if alike >= max(4, 0.8 * len(numbered)) or (not alike and len(others) > max(4, 2 * len(numbered))):
+    if alike >= 0.8 * len(numbered) or (not alike and len(others) > max(4, 2 * len(numbered))):
         return
     series = Counter(names.stem(column.field.name) for column in numbered)
     for column in columns:
