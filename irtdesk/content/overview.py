@@ -155,6 +155,8 @@ def _targeting_tile(fit: Fit, found: Verdict) -> Tile:
     line = "The test is centred on these people." if size < 0.15 else line
     crowded, end = max((found.floor, "lowest"), (found.ceiling, "highest"))
     line += f" {crowded:.0%} have the {end} score." * (crowded >= _CROWDED / 2)
+    if size <= ON_TARGET and crowded > _CROWDED:
+        value = f"Crowded at the {'top' if end == 'highest' else 'bottom'}"
     return Tile("Targeting", value, line, tip, size > 1 or crowded > _CROWDED)
 
 

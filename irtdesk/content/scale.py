@@ -23,7 +23,7 @@ def ability_axis(metric: Metric, span: Range | None = None, detail: str = "") ->
 
 
 def error_axis(metric: Metric, span: Range | None = None) -> Axis:
-    return Axis(f"Standard error of {score_name(metric)}", span, shown=Linear(0, metric.score.unit))
+    return Axis(f"SE of {score_name(metric)}", span, shown=Linear(0, metric.score.unit))
 
 
 def decimals(metric: Metric) -> int:

@@ -33,6 +33,11 @@ class Column:
     quiet_below: float = 0.0
     """A value that is nearer than this to 0 is shown in grey."""
 
+    def text(self, value: Any) -> str:
+        """A p-value is never shown as 0."""
+        text = shown(value, self.format)
+        return f"<{text[:-1]}1" if self.key in ("p", "p_adjusted") and text and not text.strip("0.") else text
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -58,7 +63,7 @@ class Table:
 
     def text(self, row: int, column: int) -> str:
         """A cell as it is shown."""
-        return shown(self.value(row, self.columns[column].key), self.columns[column].format)
+        return self.columns[column].text(self.value(row, self.columns[column].key))
 
     def arranged(self, search: str = "", by: int = -1, descending: bool = False) -> Ints:
         """The rows whose name holds `search`, sorted on column `by` if there is one, with blanks last."""

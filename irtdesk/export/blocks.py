@@ -9,7 +9,7 @@ from typing import Literal
 
 from irtdesk.content.figure import Figure, Grid, Plot
 from irtdesk.content.summary import SIGNS
-from irtdesk.content.table import Column, Table, shown
+from irtdesk.content.table import Column, Table
 from irtdesk.content.tile import Tile
 from irtdesk.export.thinning import thinned
 from irtdesk_engine.findings import Finding, counted
@@ -117,9 +117,7 @@ def points(findings: Iterable[Finding]) -> Iterator[Text]:
 def table_blocks(table: Table, most: int = MOST_ROWS, rest: str = "") -> Iterator[Block]:
     """A wide table is cut into parts that each repeat its first column. `rest` says where left-off rows are."""
     frame = table.frame.head(most)
-    texts = {
-        column: [_cell(shown(value, column.format)) for value in frame[column.key].tolist()] for column in table.columns
-    }
+    texts = {column: [_cell(column.text(value)) for value in frame[column.key].tolist()] for column in table.columns}
     name, *others = [column for place, column in enumerate(table.columns) if not place or any(texts[column])]
     if not len(frame):
         return

@@ -111,8 +111,9 @@ class Frame:
         """Write beside a point, on whichever side is free, or not at all."""
         text = self.notes.elided(text, 160)
         width, height = self.notes.metrics.horizontalAdvance(text) + 1, self.notes.line - 2
-        for left in (px + gap, px - gap - width):
-            box = QRectF(left, py - height / 2, width, height)
+        level, middle = py - height / 2, px - width / 2
+        for left, top in (px + gap, level), (px - gap - width, level), (middle, py - gap - height), (middle, py + gap):
+            box = QRectF(left, top, width, height)
             if abs(py - self.area.top()) < height:
                 box.moveTop(max(box.top(), self.area.top()))
             if self.area.contains(box) and not any(map(box.intersects, self.written)):

@@ -27,6 +27,16 @@ def dash_of(colour: int, theme: Theme) -> Qt.PenStyle:
     return _DASHES[colour // len(theme.series) % len(_DASHES)]
 
 
+def add_marks(frame: Frame) -> None:
+    """Named points claim their places first, so that no name is written over one."""
+    for mark in frame.plot.marks:
+        if isinstance(mark, Points) and 0 < max(len(mark.texts), len(mark.items)) <= _MOST_TEXTS:
+            corners = zip(frame.px(mark.x) - mark.size / 2, frame.py(mark.y, mark.right) - mark.size / 2, strict=True)
+            frame.written.extend(QRectF(x, y, mark.size, mark.size) for x, y in corners if math.isfinite(x + y))
+    for mark in frame.plot.marks:
+        add_mark(mark, frame)
+
+
 @singledispatch
 def add_mark(mark: Mark, frame: Frame) -> None:
     raise TypeError(f"No way to draw a {type(mark).__name__}")
@@ -104,11 +114,9 @@ def _points(mark: Points, frame: Frame) -> None:
         if item == frame.selected and inside[row]:
             frame.notes.draw("drawEllipse", QPointF(px[row], py[row]), radius + 2.5, radius + 2.5, edge=pen(ink, 1.5))
             if not len(mark.texts):
-                frame.write(px[row], py[row] - 10, item, ink, mark.size)
+                frame.write(px[row], py[row], item, ink, radius + 6)
     if len(mark.texts) and inside.sum() <= _MOST_TEXTS:
-        shown = np.flatnonzero(inside).tolist()
-        frame.written.extend(QRectF(px[row] - radius, py[row] - radius, mark.size, mark.size) for row in shown)
-        for row in shown:
+        for row in np.flatnonzero(inside).tolist():
             if mark.texts[row]:
                 frame.write(px[row], py[row], mark.texts[row], frame.theme.colour("muted"), radius + 6)
 

@@ -13,7 +13,7 @@ from irtdesk.content.figure import Figure, Grid, Plot
 from irtdesk.plots.axes import Ruler, widest, x_ticks, y_ticks
 from irtdesk.plots.frame import Frame, Look, second_scale
 from irtdesk.plots.legend import add_legend
-from irtdesk.plots.marks import add_mark
+from irtdesk.plots.marks import add_marks
 from irtdesk.plots.notes import ALIGN, Notes, pen
 
 SMALLEST_PANEL = QSize(200, 160)
@@ -96,8 +96,7 @@ class Panel(QGraphicsWidget):
         for frame in self.frames:
             frame.left.place(frame.area, levels, notes, theme, labelled=frame is self.frames[-1])
             self._add_x_axis(frame, box.bottom() - line)
-            for mark in frame.plot.marks:
-                add_mark(mark, frame)
+            add_marks(frame)
 
     def _add_heading(self, look: Look, box: QRectF, small: bool) -> float:
         """Returns where the heading ends, and leaves the notes with the plain font."""

@@ -15,6 +15,10 @@ from irtdesk.ui.table_view import TableView
 from irtdesk.ui.widgets import Switch, label, split, tip
 from irtdesk_engine.findings import Remedy
 
+_BINS_TIP = (
+    "How many equal groups of people, by ability, the observed points stand for. Each person is shared among the "
+    "groups that they may belong to, which smooths the points. Model fit has the stricter check."
+)
 _NARROW_TABLE = 9
 """A table with more columns goes above the plots, not beside them."""
 
@@ -31,7 +35,7 @@ class ItemsPage(Page[int, ItemsContent]):
         self.bins = QSpinBox(minimum=3, maximum=50, value=BINS)
         self.bins.setKeyboardTracking(False)
         self.bins.setAccessibleName("Bins")
-        self.bins.setToolTip(tip("How many equal groups of people, by ability, the observed points stand for."))
+        self.bins.setToolTip(tip(_BINS_TIP))
         self.add_controls(self.switch, label("  Bins"), self.bins)
         self._beside = QStackedWidget()
         self._beside.addWidget(self.plot)
