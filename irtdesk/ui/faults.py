@@ -100,13 +100,13 @@ class Faults(QObject):
         box.show()
 
     def _message(self) -> QMessageBox:
-        heading, close = "<b>Something went wrong in IRT Desk.</b>", QMessageBox.StandardButton.Close
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "IRT Desk", heading, close, self._window)
+        heading = "<b>Something went wrong in IRT Desk.</b>"
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "IRT Desk", heading, parent=self._window)
         logged = f"\n\nThey are also in {self._log}" * (self._file is not None)
         words = "Your work is still open, and you can save it. To report the fault, copy the details. "
         box.setInformativeText(tip(f"{words}They hold none of your data.{logged}"))
         box.setWindowModality(Qt.WindowModality.NonModal)
-        box.setEscapeButton(close)
+        box.addButton("OK", QMessageBox.ButtonRole.RejectRole)
         copy = box.addButton("Copy the details", QMessageBox.ButtonRole.ActionRole)
         copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(box.detailedText()))
         return box

@@ -142,7 +142,7 @@ class ProjectFile(QObject):
 
         def failed(error: Exception) -> None:
             self._waiting = None
-            answers = ("Save as…", Role.AcceptRole, partial(self.save_as, then)), ("Close", Role.RejectRole, None)
+            answers = ("Save as…", Role.AcceptRole, partial(self.save_as, then)), ("Cancel", Role.RejectRole, None)
             ask(self._workspace.window(), "Your work is still open, but was not saved.", explain(error), answers)
 
         session.jobs.submit(SAVE, f"Saving {path.name}", work, saved, failed, cancellable=False)
@@ -194,7 +194,7 @@ class ProjectFile(QObject):
 
         def failed(error: Exception) -> None:
             if self.can_save and not isinstance(error, Cancelled):
-                answers = [("Close", Role.RejectRole, None)]
+                answers = [("OK", Role.RejectRole, None)]
                 ask(self._workspace.window(), explain(error), "Your open work is untouched.", answers)
             else:
                 self._session.jobs.unhandled.emit(error)
