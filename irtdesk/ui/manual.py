@@ -54,7 +54,7 @@ class Manual(QWidget):
         self.page = next(iter(self._texts))
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
-        self.contents, self.text = QListWidget(wordWrap=True), QTextBrowser(openLinks=False)
+        self.contents, self.text = QListWidget(), QTextBrowser(openLinks=False)
         self.contents.setAccessibleName("Contents")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text.setFrameShape(QFrame.Shape.NoFrame)

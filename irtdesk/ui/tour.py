@@ -1,21 +1,28 @@
 """Drives the real window through the examples."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+import pyreadstat
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.plots.canvas import Canvas
+from irtdesk.project.document import Document
+from irtdesk.project.results import Results
 from irtdesk.resources import EXAMPLES
+from irtdesk.ui.about import About
 from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.explorer import Explorer
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.main_window import MainWindow
+from irtdesk.ui.manual import Manual
 from irtdesk.ui.pages import PAGES
 from irtdesk.ui.pages.recovery import RecoveryPage
 from irtdesk.ui.style import choose_theme
@@ -24,6 +31,7 @@ from irtdesk_engine import StanMissing
 from irtdesk_engine.bayes.hierarchical import offer
 from irtdesk_engine.models import HIERARCHICAL
 
+_FILE_STARTS = {"pdf": b"%pdf", "html": b"<!doctype html", "docx": b"pk", "xlsx": b"pk", "irtdesk": b"pk"}
 _PASTED = "Name\tQ1\tQ2\tQ3\nAda\tB\tA\tD\nBen\tB\tC\tA\nCy\tD\tA\t\nDi\tA\tA\tD\nEli\tB\tC\tD\n"
 
 
@@ -54,15 +62,21 @@ def views(window: MainWindow) -> Iterator[str]:
             switch.buttons[0].click()
 
 
-def take_offer(window: MainWindow) -> None:
+def take_offer(window: MainWindow) -> bool:
     """Fit the hierarchical model. If that needs a download, which a test must not start, go back to marginal ML."""
     session = window.workspace.session
     session.sample(HIERARCHICAL.name)
     settle(window)
-    if any(isinstance(error, StanMissing) for error in session.sampling.failures.values()):
+    if session.fit and session.fit.draws:
+        return True
+    missing = any(isinstance(error, StanMissing) for error in session.sampling.failures.values())
+    if missing and not getattr(sys, "frozen", False):
         print("Stan is not set up, so no Bayesian fit is tested. Run `irtdesk setup-stan` first.", file=sys.stderr)
-        session.set_method("mml")
-        settle(window)
+    else:
+        session.problem.emit(" ".join(["Stan gave no fit.", *map(explain, session.sampling.failures.values())]))
+    session.set_method("mml")
+    settle(window)
+    return False
 
 
 def studies(window: MainWindow) -> Iterator[str]:
@@ -100,6 +114,39 @@ def import_checks(window: MainWindow) -> Iterator[str]:
     check.end()
 
 
+def files(window: MainWindow, folder: Path) -> Iterator[str]:
+    """Import an example from Excel and from SPSS, export each kind of file, and open the project again."""
+    workspace, session = window.workspace, window.workspace.session
+    table = pd.read_csv(EXAMPLES["rating"].path)
+    table.to_excel(folder / "responses.xlsx", index=False, engine="xlsxwriter")
+    pyreadstat.write_sav(table.rename(columns=lambda name: name.replace(" ", "_")), folder / "responses.sav")
+    window.open_example("rating")
+    settle(window)
+    expected = session.fit
+
+    def reopen(file: Path) -> None:
+        workspace.project.take(Document(), Results(), None)
+        window.open_file(file)
+        settle(window)
+        if workspace.check.look:
+            workspace.check.accept()
+            settle(window)
+        if not (session.fit and expected and math.isclose(session.fit.loglik, expected.loglik)):
+            session.problem.emit(f"{file.name} does not give the fit that the example does.")
+
+    for kind in ("sav", "xlsx"):
+        reopen(folder / f"responses.{kind}")
+        yield f"import {kind}"
+    for kind, start in _FILE_STARTS.items():
+        workspace.export_menu.save(file := folder / f"exported.{kind}")
+        settle(window)
+        if not (file.is_file() and file.read_bytes().lower().startswith(start)):
+            session.problem.emit(f"{file.name} was not written.")
+        yield f"export {kind}"
+    reopen(folder / "exported.irtdesk")
+    yield "project reopened"
+
+
 def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
     """Yields the name of each picture, and what went wrong there, if anything did."""
     problems: list[str] = []
@@ -134,7 +181,8 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
                 settle(window)
                 if (fit := workspace.session.fit) and any(offer(fit.responses)):
                     yield picture(window, f"{name} offer")
-                    take_offer(window)
+                    if take_offer(window):
+                        yield picture(window, f"{name} Stan fit")
                 for view in views(window):
                     if (error := workspace.page.error) and not isinstance(error, NotApplicable):
                         problems.append(explain(error))
@@ -145,12 +193,19 @@ def tour(folder: Path, theme: str) -> Iterator[tuple[str, str]]:
                 if error := workspace.page.error:
                     problems.append(explain(error))
                 yield picture(window, view)
-            explorer = Explorer(workspace.session, window)
-            explorer.show()
-            settle(window)
-            yield picture(explorer, "curve explorer")
+            for view in files(window, folder):
+                yield picture(window, view)
+            helps = {
+                "curve explorer": Explorer(workspace.session, window),
+                "manual": Manual(window),
+                "about": About(workspace.session, window),
+            }
+            for name, shown in helps.items():
+                shown.show()
+                settle(window)
+                yield picture(shown, name)
         finally:
+            sys.excepthook = hook
             window.close_unasked()
             window.stop_work()
-            sys.excepthook = hook
             QSettings().sync()
