@@ -91,6 +91,16 @@ def test_reliability_is_the_squared_correlation_with_the_true_abilities():
     assert empirical_reliability(result, "wle") == pytest.approx(truth, abs=0.04)
 
 
+def test_many_answers_from_some_people_do_not_make_up_for_few_from_others():
+    rng = np.random.default_rng(4)
+    theta = rng.normal(size=8000)
+    scores = plain.simulate("2pl", plain.random_items("2pl", [2] * 60, rng), theta, rng)
+    scores[2000:][rng.random((6000, 60)).argsort(axis=1) >= 6] = np.nan
+    result = irt.fit(scores)
+    truth = np.corrcoef(theta, result.scores()["theta"])[0, 1] ** 2
+    assert marginal_reliability(result) == pytest.approx(truth, abs=0.025)
+
+
 def test_observed_points_sit_on_a_correct_curve_and_off_a_wrong_one():
     rng = np.random.default_rng(5)
     items = plain.random_items("2pl", [2] * 10, rng)

@@ -10,7 +10,7 @@ from irtdesk_engine.analysis.curves import item_information
 from irtdesk_engine.analysis.linking import Linked, linked
 from irtdesk_engine.analysis.overall_fit import implied_correlations, pooled_residual
 from irtdesk_engine.analysis.pairs import pair_tables
-from irtdesk_engine.analysis.reliability import exposure, marginal_reliability, reliability_given
+from irtdesk_engine.analysis.reliability import exposure, marginal_reliability, reliability_as_answered
 from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
@@ -42,7 +42,7 @@ def leave_one_out(test: Linked, point: float | None = None, progress: Progress =
     pairs = _Pairs(fit, progress)
     without = np.column_stack(
         [
-            reliability_given(fit, information.sum(axis=0) - information),
+            reliability_as_answered(fit, information.sum(axis=0) - information),
             np.maximum(here.sum() - here, 1e-12) ** -0.5,
             pairs.held(),
         ]

@@ -7,15 +7,30 @@ from irtdesk_engine.arrays import Floats
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
+_ALIKE = 0.05
+"""Numbers of answers within this share of each other are taken together."""
+
 
 def marginal_reliability(fit: Fit) -> float:
-    """What the model predicts: the mean over θ of I/(I + 1/σ²), with each item counted as often as it was answered."""
-    return float(reliability_given(fit, exposure(fit) @ item_information(fit, fit.grid.theta)))
+    """What the model predicts: the mean over θ and over people of I/(I + 1/σ²)."""
+    return float(reliability_as_answered(fit, exposure(fit) @ item_information(fit, fit.grid.theta)))
 
 
 def exposure(fit: Fit) -> Floats:
     """How many answers to each item the average person gave."""
     return fit.fitted.category_counts.sum(axis=1) / fit.fitted.n_answering
+
+
+def reliability_as_answered(fit: Fit, information: Floats) -> Floats:
+    """From the average person's information, of which each person has a share in step with their number of answers.
+
+    Many answers from one person do not make up for few from another.
+    """
+    answered = fit.fitted.answered[fit.fitted.answered > 0]
+    band = (np.log(answered) / _ALIKE).round().astype(np.intp)
+    people, answers = np.bincount(band), np.bincount(band, answered)
+    shares = answers[people > 0] / people[people > 0] / answered.mean()
+    return np.average([reliability_given(fit, share * information) for share in shares], 0, people[people > 0])
 
 
 def reliability_given(fit: Fit, information: Floats) -> Floats:
