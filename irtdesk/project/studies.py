@@ -22,11 +22,12 @@ class Request:
     priors: str
     bayes: BayesOptions
     replications: int
+    """0 for the usual number, which is smaller for each size of a plan."""
     seed: int
 
     def study(self, results: Results, progress: Progress, planning: bool = False) -> StudySpec:
-        """For jobs only. A plan has its own usual number of replications."""
+        """For jobs only."""
         source = self.source
         truth = source if isinstance(source, Design) else Truth.of(results.fit(source, progress), source.data.name)
         options: dict[str, Any] = {name: value for name, value in vars(self).items() if name != "source"}
-        return study_spec(truth, planning, **options | {"replications": 0 if planning else self.replications})
+        return study_spec(truth, planning, **options)

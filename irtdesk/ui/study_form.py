@@ -12,6 +12,7 @@ from irtdesk.ui.widgets import Switch, boxed, button, choice, column, fill, labe
 from irtdesk_engine.bayes.options import DEFAULT_SEED, MOST_SEED
 from irtdesk_engine.models import HIERARCHICAL
 from irtdesk_engine.simulation.design import PRESETS, SETTINGS, Design, Setting, settings_used, usual_categories
+from irtdesk_engine.simulation.planning import USUAL_REPLICATIONS as USUAL_FOR_PLAN
 from irtdesk_engine.simulation.spec import REPLICATIONS, USUAL_REPLICATIONS
 
 _SIZES = ("persons", "n_items", "categories", "missing", "attempts")
@@ -48,6 +49,8 @@ class StudyForm(QWidget):
         self.model, self.method, self.priors = choice("Model"), choice("Method"), choice("Priors")
         self.centring, self.replications, self.seed = choice("Centring", _CENTRING), _box(REPLICATIONS), _box(_SEED)
         self.model.setToolTip(tip("Choose another model than the true one to see what the wrong model costs."))
+        self.replications.setMinimum(0)
+        self.replications.setSpecialValueText("Usual")
         self.seed.setValue(DEFAULT_SEED)
         self._fit = _form(self.model, self.method, self.priors, self.centring, self.replications, self.seed)
         self.setLayout(
@@ -170,7 +173,9 @@ class StudyForm(QWidget):
         _choose(self.method, wanted)
         if (method := self.method.currentData()) != self._method:
             self._method = method
-            self.replications.setValue(USUAL_REPLICATIONS[method])
+            usual = f"Usual is {USUAL_REPLICATIONS[method]}, or {USUAL_FOR_PLAN[method]} at each size of a plan."
+            self.replications.setToolTip(tip(f"{REPLICATIONS.meaning} {usual}"))
+            self.replications.setValue(0)
             priors = BAYES_PRIORS if method == "bayes" else PRIORS
             fill(self.priors, [(title, name, hint) for name, (title, hint) in priors.items()])
         self._fit.setRowVisible(self.centring, model == HIERARCHICAL)

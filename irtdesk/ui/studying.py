@@ -1,5 +1,6 @@
 """Runs one recovery study or plan at a time, in the lane for long jobs, and puts the result in the document."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -8,7 +9,8 @@ import irtdesk_engine as irt
 from irtdesk.project.studies import Request
 from irtdesk.ui.session import Session
 from irtdesk_engine.bayes.programs import program_file
-from irtdesk_engine.simulation.planning import USUAL_TARGET, Plan, Planning
+from irtdesk_engine.simulation.planning import Plan, Planning
+from irtdesk_engine.simulation.spec import StudySpec
 from irtdesk_engine.simulation.study import Recovery, Study
 
 
@@ -34,12 +36,11 @@ class Studying(QObject):
     def start(self, request: Request, planning: bool) -> None:
         session, download = self._session, self._session.sampling.agreed
         results, plans = session.results, [found for found in session.document.studies if isinstance(found, Plan)]
-        within = plans[-1].within if plans else USUAL_TARGET
         made: list[Recovery | Planning] = []
 
         def work(progress: irt.Progress) -> Study | Plan:
             spec = request.study(results, progress, planning)
-            run = Planning(spec, within) if planning else Recovery(spec)
+            run = _planning(spec, plans) if planning else Recovery(spec)
             if spec.method == "bayes":
                 irt.setup_stan(progress, [program_file(irt.ALL_MODELS[spec.model])], download)
             made.append(run)
@@ -85,3 +86,11 @@ class Studying(QObject):
         text = "plan" if isinstance(result, Plan) else "recovery study"
         self._session.edit(text, replace(document, studies=(*document.studies, result)))
         self.changed.emit()
+
+
+def _planning(spec: StudySpec, earlier: list[Plan]) -> Planning:
+    """With the last plan's target, if this model has that kind of parameter."""
+    if earlier:
+        with suppress(irt.InputError):
+            return Planning(spec, earlier[-1].within, earlier[-1].kind)
+    return Planning(spec)

@@ -138,6 +138,17 @@ def test_planning_answers_for_the_target_that_the_user_sets(window, page, monkey
     pick(page.view.kind, "abilities")
     settle(window)
     assert "for abilities within ±0.1" in page.view.headline.text()
+    page.form.replications.setValue(2)
+    press(page, "Plan sample size")
+    assert (plan.spec.replications, page.result.spec.replications) == (3, 2)
+    assert (page.result.kind, page.result.within) == ("theta", 0.1)
+
+
+def test_studies_that_were_fitted_differently_have_different_names(page):
+    run(page, 1)
+    pick(page.form.priors, "Tame slopes")
+    run(page, 1)
+    assert [page.studies.itemText(row).partition(",")[0] for row in range(2)] == ["2PL", "2PL (tame slopes)"]
 
 
 def test_simulated_data_are_saved_or_opened(window, page, tmp_path):

@@ -136,8 +136,8 @@ class Plan:
         if len(curve := self.curve(other, self.kind)) > 1 and np.isfinite(curve["error"]).all():
             (few, many), (first, last) = curve[other].iloc[[0, -1]], curve["error"].iloc[[0, -1]]
             given = counted(int(curve[self.lever].iloc[0]), *_NOUNS[self.lever])
-            change = f"from {few:,} to {many:,} {_NOUNS[other][1]} takes their error from ±{first:.2f} to ±{last:.2f}"
-            found.append(Finding("other_size", "info", f"With {given}, going {change}."))
+            reach = f"within ±{first:.2f} with {few:,} {_NOUNS[other][1]}, and ±{last:.2f} with {many:,}"
+            found.append(Finding("other_size", "info", f"With {given}, nine estimates in ten are {reach}."))
         if troubled := int(self.troubled.sum()):
             message = f"Of {self.finished:,} replications, {troubled:,} failed, ran away or did not converge."
             found.append(Finding("troubled_replications", "info", f"{message} They are counted with the rest."))

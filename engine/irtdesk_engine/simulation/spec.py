@@ -21,6 +21,7 @@ from irtdesk_engine.simulation.truth import Truth
 REPLICATIONS = Setting("Replications", 1, 10_000, "How many data sets to simulate and fit.")
 USUAL_REPLICATIONS = {"mml": 200, "bayes": 1}
 TRUE_ABILITY = "true_ability"
+_PRIORS = {"none": ["flat priors"], "slopes": ["tame slopes"]}
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,10 @@ class StudySpec:
     def describe(self) -> str:
         """Such as 'Rasch fitted to 2PL data, 1,000 people × 20 items'."""
         source, fitted = self.source, model_named(self.model).title
-        if self.method == "bayes" and self.model != HIERARCHICAL.name:
-            fitted += f" ({METHODS[self.method]})"
+        choices = [METHODS[self.method]] * (self.method == "bayes" and self.model != HIERARCHICAL.name)
+        choices += _PRIORS.get(self.priors, []) + self.bayes.changes() * (self.method == "bayes")
+        if choices:
+            fitted += f" ({'; '.join(choices)})"
         if self.model != source.model:
             fitted += f" fitted to {model_named(source.model).title} data"
         size = f"{counted(source.persons, 'person', 'people')} × {counted(source.n_items, 'item')}"

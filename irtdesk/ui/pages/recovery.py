@@ -23,16 +23,16 @@ from irtdesk.ui.study_view import ONE, SUMMARY, Content, StudyView
 from irtdesk.ui.studying import Studying
 from irtdesk.ui.widgets import boxed, button, choice, column, fill, row
 from irtdesk_engine.findings import counted
-from irtdesk_engine.simulation.planning import USUAL_REPLICATIONS, Plan
+from irtdesk_engine.simulation.planning import Plan
+from irtdesk_engine.simulation.spec import USUAL_REPLICATIONS
 from irtdesk_engine.simulation.study import Study
 
 _INVITATION = (
     "Check recovery simulates data from a known truth, fits them, and shows how close the estimates come.\n\n"
-    "Plan sample size does that at several sizes, and says how many people or items you need."
+    "Plan sample size does that at several sizes, and says how many people or items you need. "
+    "You then set the target, such as difficulties within ±0.2."
 )
-_PLANNING = (
-    "Find how many people or items you need. It takes {mml} replications at each size, or {bayes} by Stan."
-).format(**USUAL_REPLICATIONS)
+_PLANNING = "Find how many people or items you need. You choose the target, such as ±0.2, when the curves are drawn."
 _REDRAW_MS = 300
 
 
@@ -94,8 +94,11 @@ class RecoveryPage(Page[None, Content]):
         self.error = studying.error
         self._list_studies()
         self.back.setVisible(self.session.spec is None)
+        ended = self.cancel.hasFocus() and not running
         for widget in (self.check, self.plan, self.cancel):
             widget.setVisible(running == (widget is self.cancel))
+        if ended:
+            self.check.setFocus()
         self.studies.setEnabled(not running)
         self.delete.setEnabled(not running)
         (self._timer.start if running else self._timer.stop)()
@@ -135,7 +138,8 @@ class RecoveryPage(Page[None, Content]):
     def _start(self, planning: bool) -> None:
         if request := self._request():
             self.studying.start(request, planning)
-            self.view.switch.buttons[ONE if request.replications == 1 else SUMMARY].setChecked(True)
+            single = (request.replications or USUAL_REPLICATIONS[request.method]) == 1
+            self.view.switch.buttons[ONE if single else SUMMARY].setChecked(True)
             self.cancel.setFocus()
 
     def _list_studies(self) -> None:
