@@ -10,6 +10,8 @@ from irtdesk.cli.output import Section
 from irtdesk_engine import Fit, Progress
 from irtdesk_engine.analysis.conventions import CONVENTIONS, Metric, Reporting, parse_scale
 from irtdesk_engine.analysis.curves import thresholds
+from irtdesk_engine.analysis.decisions import decisions
+from irtdesk_engine.analysis.linking import Linked
 from irtdesk_engine.analysis.score_table import score_table
 
 
@@ -35,7 +37,8 @@ def reporting_of(arguments: argparse.Namespace) -> Reporting:
 
 
 def shown_scores(fit: Fit, metric: Metric, method: str, progress: Progress) -> pd.DataFrame:
-    return _converted(fit.scores(method, progress), metric)
+    table = _converted(fit.scores(method, progress), metric)
+    return table if metric.cut is None else table.assign(result=decisions(Linked(fit), metric.cut, progress).results)
 
 
 def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> list[Section]:

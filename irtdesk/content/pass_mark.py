@@ -37,7 +37,7 @@ class MarkChoices:
 class Outcome:
     marks: MarkChoices
     line: str = ""
-    results: pd.Categorical | None = None
+    results: "pd.Categorical[str] | None" = None
     cut: float | None = None
     """On the current fit's θ."""
 
@@ -73,6 +73,8 @@ def outcome(context: Context) -> Outcome:
     test = linked(fit, full, progress)
     decided, cut = decisions(test, metric.cut, progress), float(test.link.back(metric.cut))
     parts = [f"{decided.passes.sum():,} pass and {decided.fails.sum():,} fail."]
+    if fit.fitted.group is not None:
+        parts.append(f"⚠ Results depend on {fit.fitted.group}: to grade people, set the group to None.")
     if full is not fit:
         here = ability_text(context.metric, cut)
         parts.append(
@@ -83,5 +85,4 @@ def outcome(context: Context) -> Outcome:
         complete = (raw["answered"] == fit.fitted.n_items).to_numpy()
         if differ := int((complete & ((raw["raw"] >= total).to_numpy() != decided.passes)).sum()):
             parts.append(f"Going by a raw score of {total:.0f} would change {counted(differ, 'result')}.")
-    codes = np.select([decided.passes, decided.fails], [0, 1], -1)
-    return Outcome(marks, " ".join(parts), pd.Categorical.from_codes(codes, pd.Index(["Pass", "Fail"])), cut)
+    return Outcome(marks, " ".join(parts), decided.results, cut)

@@ -1,6 +1,7 @@
 """Each person's score, and how it relates to their raw score."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,7 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
     abilities = fit.abilities(context.progress) if method == "eap" else None
     ends = interval_columns(context, abilities) if abilities else []
     passing = outcome(context)
-    marked = [] if passing.results is None else [(RESULT, passing.results)]
+    marked: list[tuple[Column, Any]] = [] if passing.results is None else [(RESULT, passing.results)]
     frame = raw.assign(
         id=responses.ids,
         **metric.scores(theta, se),

@@ -214,18 +214,28 @@ class Spec:
     def _edits_and_drop(self) -> tuple[Edit, ...]:
         return (*self.edits, Edit("drop", self.dropped)) if self.dropped else self.edits
 
+    def _in_words(self, edits: tuple[Edit, ...]) -> list[str]:
+        """Edits to the items of other dimensions do not bear on this one."""
+        outside = set(self.dimension.outside if self.dimension else ())
+        return describe_edits(
+            edit for edit in edits if not (outside.issuperset(edit.items) or "+".join(edit.items) in outside)
+        )
+
     def changes(self) -> list[str]:
         """What has been done to the test as read, in a few words each."""
-        return describe_edits(self._edits_and_drop) + ["slopes tamed"] * (self.priors == "slopes")
+        return self._in_words(self._edits_and_drop) + ["slopes tamed"] * (self.priors == "slopes")
 
     def describe(self) -> str:
         """A short name, such as '2PL, 16 items'."""
+        edits = self._in_words(self.edits)
         if not self.dropped:
-            items = f", {counted(len(self.kept), 'item')}" * (not self.edits)
+            items = f", {counted(len(self.kept), 'item')}" * (not edits)
         else:
             dropped = named(self.responses, self.dropped)
             items = f" without {dropped if len(dropped) <= 20 else counted(len(self.dropped), 'item')}"
-        items += "".join(f", {words}" for words in (*self.data.selection(), *describe_edits(self.edits)))
+        items += "".join(f", {words}" for words in self.data.selection())
+        # After a comma, "without C3, C4 and C5 reversed" would read as three dropped items.
+        items += f" ({'; '.join(edits)})" if edits and self.dropped else "".join(f", {words}" for words in edits)
         items += "".join(f", {words} {name}" for role, words in DESIGN.items() if (name := getattr(self, role)))
         items += ", anchored" * bool(self.anchors)
         priors = {"slopes": ", tamed slopes", "none": ", flat priors" if self.bayes else ", no priors"}

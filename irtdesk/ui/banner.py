@@ -1,4 +1,4 @@
-"""The strip above the pages: one finding at a time, with buttons that act on it."""
+"""The strip under the pages: one finding at a time, with buttons that act on it."""
 
 from collections.abc import Sequence
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from irtdesk.ui.safety import Safety
     from irtdesk.ui.workspace import Workspace
 
+_FRAME = QSize(8, 36)
+"""Room for a title bar and borders, whose size is not known until the window shows."""
 _FILE_KINDS = (
     "Responses and projects (*.irtdesk *.csv *.tsv *.txt *.dat *.gz *.xlsx *.xls *.ods *.sav *.dta);;"
     "Projects (*.irtdesk);;All files (*)"
@@ -36,7 +38,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 540)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 840)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 840)))
         layout.restore_window(self)
         self.start, self.stack = StartPage(), QStackedWidget()
         self.stack.addWidget(self.start)

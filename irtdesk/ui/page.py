@@ -4,9 +4,9 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import ClassVar, Generic, TypeVar, cast
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QStackedLayout, QTableView, QWidget
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.project.results import Context, NotSampled
@@ -40,12 +40,11 @@ class Page(QWidget, Generic[Options, Content]):
     headed: ClassVar[bool] = True
     """False for a part of another page that computes for itself."""
     lists_findings: ClassVar[bool] = False
-    """Whether it shows the findings itself, so that the strip above it need not."""
+    """Whether it shows the findings itself, so that the strip under it need not."""
     shows_all_dimensions: ClassVar[bool] = False
     """Otherwise a line above it says which dimension it shows, once the user has chosen factors."""
     live: ClassVar[bool] = False
-    """Whether the user changes the analysis here click after click. The findings then wait for the page, and go
-    under it, where their coming and going moves nothing from under the pointer."""
+    """Whether the user changes the analysis here click after click. The findings then wait for the page."""
     long: ClassVar[bool] = False
     """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
 
@@ -106,6 +105,21 @@ class Page(QWidget, Generic[Options, Content]):
     def add_controls(self, *parts: Part) -> None:
         """Put controls at the right of the page's heading."""
         self.controls.addLayout(row(*parts))
+
+    def take_focus(self) -> None:
+        """On the main button, or else the first table, or else the first control."""
+        usable = [
+            widget
+            for widget in self.findChildren(QWidget)
+            if widget.isVisible() and widget.isEnabled() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        ]
+
+        def rank(widget: QWidget) -> tuple[bool, bool, int, int]:
+            place = widget.mapTo(self, QPoint())
+            return widget.property("role") != "primary", not isinstance(widget, QTableView), place.y(), place.x()
+
+        if usable:
+            min(usable, key=rank).setFocus(Qt.FocusReason.TabFocusReason)
 
     @property
     def _reporting(self) -> Reporting:

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
@@ -53,9 +54,9 @@ class Workspace(QSplitter):
         """Whether a page that needs no data is on show in place of the start page."""
         self._summarised: Fit | None = None
         self.addWidget(self.sidebar)
-        self._column = column(self.banner, self._stack, spacing=0)
         self.dimension_bar = DimensionBar(session)
-        self.addWidget(boxed(column(self.dimension_bar, self._column, spacing=0)))
+        # Under the page, the findings come and go without moving anything from under the pointer.
+        self.addWidget(boxed(column(self.dimension_bar, self._stack, self.banner, spacing=0)))
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])
@@ -71,6 +72,9 @@ class Workspace(QSplitter):
         window.setStatusBar(self.status)
         fill_menus(window, self)
         self.sidebar.pages.currentRowChanged.connect(self._turn_to)
+        for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            enter = QShortcut(key, self.sidebar.pages, lambda: self.page.take_focus())
+            enter.setContext(Qt.ShortcutContext.WidgetShortcut)
         session.page_wanted.connect(self.show_page)
         session.start_wanted.connect(lambda: self._show_alone(False))
         session.check_wanted.connect(self.check.begin)
@@ -138,8 +142,6 @@ class Workspace(QSplitter):
     def _turn_to(self, index: int) -> None:
         self.banner.keep_quiet(PAGES[index].lists_findings)
         self.dimension_bar.want(not PAGES[index].shows_all_dimensions)
-        way = self._column.Direction
-        self._column.setDirection(way.BottomToTop if PAGES[index].live else way.TopToBottom)
         self._stack.setCurrentWidget(self._page_at(index))
 
     def _show_alone(self, alone: bool) -> None:

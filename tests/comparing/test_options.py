@@ -90,3 +90,8 @@ def test_the_readable_output_names_its_scale_and_has_no_reduced_likelihood(capsy
 def test_unusable_options_exit_2(capsys, words, named):
     assert main(["fit", MATHS, *words]) == 2
     assert named in capsys.readouterr().err
+
+
+def test_scores_say_who_reaches_the_pass_mark(fit):
+    scores = fit(LSAT, "--scale", "500/100", "--pass-mark", "480", "--scores", "eap")["scores"]
+    assert scores["result"] == ["Pass" if score >= 480 else "Fail" for score in scores["scale"]]

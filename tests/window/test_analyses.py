@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -12,6 +13,7 @@ from irtdesk.plots.theme import DARK, LIGHT
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui.style import choose_theme
 from irtdesk.ui.tour import settle
+from irtdesk_engine.data.edits import Edit
 from window.driving import G_ITEMS, LEFT, accept_import, cells, choose, numbers, open_file, press, turn_to
 
 
@@ -138,3 +140,16 @@ def test_plots_follow_the_theme(maths):
         choose_theme(name)
         settle(maths.window())
         assert canvas.grab().toImage().pixelColor(2, 2).name() == theme.paper
+
+
+def test_a_name_keeps_edits_apart_from_dropped_items_and_other_dimensions(maths, session):
+    spec = replace(session.spec, edits=(Edit("reverse", ("C3", "C4")),)).dropping(["C1"])
+    assert spec.describe() == "2PL without C1 (C3 and C4 reversed)"
+    other = spec.looking_at("G", G_ITEMS)
+    assert (other.describe(), other.changes()) == ("G: 2PL, 4 items", [])
+
+
+def test_enter_goes_from_the_list_of_pages_to_the_remedy(window, maths):
+    maths.sidebar.pages.setFocus()
+    QTest.keyClick(maths.sidebar.pages, Qt.Key.Key_Return)
+    assert window.focusWidget().text() == "Drop"

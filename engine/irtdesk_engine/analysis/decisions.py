@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr, sici
 
 from irtdesk_engine.analysis.linking import Linked
@@ -24,6 +25,10 @@ class Decisions:
     false_passes: float
     """The share expected to pass though their true θ is below the cut."""
     false_fails: float
+
+    @property
+    def results(self) -> "pd.Categorical[str]":
+        return pd.Categorical.from_codes(np.select([self.passes, self.fails], [0, 1], -1), pd.Index(["Pass", "Fail"]))
 
     @property
     def accuracy(self) -> float:

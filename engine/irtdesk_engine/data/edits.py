@@ -34,6 +34,10 @@ class Edit:
         action, _, words = text.partition("=")
         return cls(action.strip().lower(), split_list(words))
 
+    @property
+    def items(self) -> Words:
+        return self.words[::2] if self.action == "key" else self.words[:1] if self.action == "join" else self.words
+
     def __str__(self) -> str:
         """As `parse` reads it."""
         out = io.StringIO()
@@ -51,8 +55,7 @@ def describe_edits(edits: Iterable[Edit]) -> list[str]:
     """A few words for each kind of edit, such as 'A1 reversed'."""
     touched: dict[str, dict[str, None]] = {}
     for edit in edits:
-        names = edit.words[::2] if edit.action == "key" else edit.words[:1] if edit.action == "join" else edit.words
-        touched.setdefault(edit.action, {}).update(dict.fromkeys(names))
+        touched.setdefault(edit.action, {}).update(dict.fromkeys(edit.items))
     return [f"{few_words(list(names))} {_DONE[action]}" for action, names in touched.items()]
 
 

@@ -43,8 +43,9 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], str
     )
     passed = [name for name, made, codes in checks if made and found.isdisjoint(codes)]
     skipped, used = ["mixed scales"] * (not scaled) + ["dependent items"] * (not paired), pair_tables(fit).sample.used
+    fairness = ["Whether the items are fair to the groups is checked on the Groups page."] * bool(fit.fitted.group)
     if skipped:
-        return passed, f"Too few people answered the same items to check for {listing(skipped)}."
+        return passed, " ".join([f"Too few people answered the same items to check for {listing(skipped)}.", *fairness])
     limits = ["Abler people were given other items, so mixed scales can show only as dependent items."] * selected
     limits += [f"Pairs of items are judged {used.lower()}"] * bool(used)
-    return passed, " ".join(limits)
+    return passed, " ".join(limits + fairness)
