@@ -28,7 +28,7 @@ _READING_ORDER = (
     *("dimensions", "recovery", "exporting", "projects", "scripting", "installing"),
 )
 _PICTURE = re.compile(r"!\[[^]]*]\(([^)]+)\)")
-_WIDEST_PICTURE = 740
+_SIDEBAR, _MARGIN = 290, 26
 _FILE = Qt.ItemDataRole.UserRole
 
 
@@ -49,6 +49,7 @@ class Manual(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("IRT Desk manual")
         self.resize(self.screen().availableSize().boundedTo(QSize(1100, 760)))
+        self.setMinimumSize(640, 400)
         self._texts = {page: page.read_text("utf-8") for page in pages()}
         self._history: list[tuple[Path, int]] = []
         self.page = next(iter(self._texts))
@@ -63,7 +64,7 @@ class Manual(QWidget):
             QListWidgetItem(title, self.contents).setData(_FILE, str(page))
         self.back = button("Back", self._go_back, "To where you were before")
         side = boxed(column(row(self.search, self.back), self.contents, margin=8), "sidebar")
-        side.setFixedWidth(290)
+        side.setFixedWidth(_SIDEBAR)
         self.setLayout(row(side, self.text, spacing=0))
         self.contents.currentItemChanged.connect(self._chosen)
         self.text.anchorClicked.connect(self.follow)
@@ -112,8 +113,10 @@ class Manual(QWidget):
         document, earlier = QTextDocument(self), self.text.document()
         document.setUndoRedoEnabled(False)
         document.setMarkdown(self._texts[page])
+        room = self.width() - _SIDEBAR - 3 * _MARGIN
         for name in _PICTURE.findall(self._texts[page]):
-            _add_picture(document, page.parent, name, self.devicePixelRatio())
+            picture = _picture(page.parent / name, room, self.devicePixelRatio())
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
         _typeset(document, self.palette())
         ours = earlier.parent() is self
         self.text.setDocument(document)
@@ -143,7 +146,7 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
 
 def _typeset(document: QTextDocument, palette: QPalette) -> None:
     """Qt's Markdown takes no style sheet: it crowds headings and tables."""
-    document.setDocumentMargin(26)
+    document.setDocumentMargin(_MARGIN)
     for block in _blocks(document):
         look = block.blockFormat()
         if look.headingLevel():
@@ -169,9 +172,10 @@ def _typeset(document: QTextDocument, palette: QPalette) -> None:
             table.setFormat(rules)
 
 
-def _add_picture(document: QTextDocument, folder: Path, name: str, ratio: float) -> None:
-    picture = QImage(str(folder / name))
-    width = round(min(_WIDEST_PICTURE, picture.width()) * ratio)
+def _picture(file: Path, room: int, ratio: float) -> QImage:
+    """Scaled here, since Qt's text drops pixels rather than blend them."""
+    picture = QImage(str(file))
+    width = round(min(room, picture.width()) * ratio)
     picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
     picture.setDevicePixelRatio(ratio)
-    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
+    return picture

@@ -29,9 +29,9 @@ def test_the_manual_lists_and_shows_every_page(window):
 
 
 def test_pictures_fit_the_page(window):
-    document = manual_of(window).text.document()
-    picture = document.resource(QTextDocument.ResourceType.ImageResource, QUrl("images/tutorial-overview.png"))
-    assert 300 < picture.deviceIndependentSize().width() <= 740
+    text = manual_of(window).text
+    picture = text.document().resource(QTextDocument.ResourceType.ImageResource, QUrl("images/tutorial-overview.png"))
+    assert 300 < picture.deviceIndependentSize().width() < text.width() and not text.horizontalScrollBar().maximum()
 
 
 def test_a_link_leads_to_its_heading_and_back(window):
