@@ -10,7 +10,6 @@ from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import Line, action, button, column, label, row, tip
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 7
-_MARGIN, _GAP = 6, 4
 
 
 class Sidebar(QFrame):
@@ -31,7 +30,7 @@ class Sidebar(QFrame):
         pages_heading = row(label("PAGES", "caption"))
         for heading in (*headings, pages_heading):
             heading.setContentsMargins(11, 6, 0, 0)
-        self.setLayout(column(*headings, self.analyses, pages_heading, self.pages, margin=_MARGIN, spacing=_GAP))
+        self.setLayout(column(*headings, self.analyses, pages_heading, self.pages, margin=6, spacing=4))
         self.setMinimumWidth(150)
 
         self.analyses.currentRowChanged.connect(self._chosen)
@@ -46,8 +45,8 @@ class Sidebar(QFrame):
         """The analyses get the room that the pages leave, so that no page moves when one is added."""
         self.pages.ensurePolished()
         step = self.pages.sizeHintForRow(0)
-        headings = 3 * (self.keep_button.sizeHint().height() + _GAP) + 2 * _MARGIN
-        rows = (self.height() - headings) // step - self.pages.count()
+        room = self.analyses.height() + self.pages.height()
+        rows = (room - 8) // step - self.pages.count()
         self.analyses.setFixedHeight(min(max(rows, _FEWEST_ROWS), _MOST_ROWS) * step + 4)
 
     def keep(self) -> None:

@@ -194,3 +194,12 @@ def test_stan_is_downloaded_only_with_consent(no_stan, page):
     press(page, "Check recovery")
     press(page, "Download Stan and run")
     assert page.session.sampling.agreed and not isinstance(page.error, irt.StanMissing | None)
+
+
+@pytest.mark.parametrize("height", [660, 680, 700, 720])
+def test_the_page_is_in_the_sidebar_without_scrolling_on_a_small_screen(window, page, height):
+    press(page, "Open as data")
+    window.resize(1280, height)
+    settle(window)
+    pages = window.workspace.sidebar.pages
+    assert pages.viewport().rect().contains(pages.visualItemRect(pages.item(pages.count() - 1)).bottomLeft())
