@@ -19,6 +19,7 @@ from irtdesk_engine.bayes.options import DEFAULT_PRIORS
 from irtdesk_engine.bayes.predictive import predictive_checks
 from irtdesk_engine.data.tables import as_responses
 from irtdesk_engine.progress import SILENT
+from irtdesk_engine.review.gathering import review
 from plain_bayes import gradings
 
 pytestmark = pytest.mark.usefixtures("stan")
@@ -92,9 +93,9 @@ def test_a_reversed_item_gets_a_negative_slope_and_a_finding():
 def test_a_long_test_does_not_underflow():
     """Each person's likelihood is about exp(−1100), far below the smallest double."""
     rng = np.random.default_rng(9)
-    responses = gradings(rng, np.linspace(-1, 1, 6), [[-0.5], [0.0], [0.5]], 10_000)
+    responses = gradings(rng, np.linspace(-1, 1, 24), [[-0.5], [0.0], [0.5]], 40_000)
     result = irt.fit(responses, "rasch", method="bayes", bayes=SHORT)
-    assert result.loglik < -6 * 750 and not result.sampler().divergences
+    assert result.loglik < -24 * 750 and not result.sampler().divergences
     np.testing.assert_allclose(np.diff(result.items["b"]), 0.5, atol=0.15)
 
 
@@ -123,6 +124,14 @@ def test_only_eap_scores_are_given_when_raters_count():
         irt.fit(responses, "hierarchical", bayes=SHORT).scores("wle")
     assert "hierarchical_suits" in codes(irt.fit(responses, "rasch"))
     assert "hierarchical_suits" not in codes(irt.fit(scores_of("2pl", 50, [2] * 5)))
+
+
+def test_allowing_for_raters_is_offered_before_dropping_an_item():
+    rng = np.random.default_rng(12)
+    responses = gradings(rng, rng.normal(0, 1.5, 150), np.zeros((6, 1)), 6000, [-1, 1])
+    backwards = replace(responses, score=np.where(responses.item == 0, 1 - responses.score, responses.score))
+    first, *rest = (found.code for found in review(irt.fit(backwards)) if found.severity == "warning")
+    assert first == "hierarchical_suits" and "negative_slope" in rest
 
 
 def test_raters_who_differ_do_not_make_sound_items_or_people_misfit():
@@ -174,7 +183,7 @@ def test_trouble_with_the_sampler_is_said_in_words(graded):
 
 
 def test_a_run_that_is_merely_short_is_not_run_again():
-    result = irt.fit(scores_of("2pl", 200, [2] * 30), method="bayes", bayes=irt.BayesOptions(chains=2, draws=100))
+    result = irt.fit(scores_of("2pl", 200, [2] * 50), method="bayes", bayes=irt.BayesOptions(chains=2, draws=100))
     assert result.draws.warmup == 150 and result.sampler().max_rhat > 1.05 and "few_effective_draws" in codes(result)
 
 

@@ -104,5 +104,5 @@ def _grouped(findings: list[Finding], read: tuple[Finding, ...]) -> tuple[Findin
                 break
         else:
             leads.append(finding)
-    # Within a severity, what was only noted in reading the file comes after the faults of the test.
-    return most_serious_first(sorted(leads, key=lambda finding: finding in read))
+    # Within a severity: a model that suits the data better, the faults of the test, and then notes on reading the file.
+    return most_serious_first(sorted(leads, key=lambda one: (one.code != "hierarchical_suits", one in read)))
