@@ -53,9 +53,7 @@ _CHOICES = {
     ),
 }
 
-_USED_TWICE = (
-    "A prior on slopes or difficulties is for the test's typical value. The items vary around that with the same SD."
-)
+_USED_TWICE = "Slopes and difficulties: the prior is for the typical item, and the rest vary by the same SD."
 
 
 class PriorEditor(QWidget):

@@ -115,7 +115,7 @@ def test_each_model_recovers_simulated_items(model):
     ids=lambda value: getattr(value, "model", value),
 )
 def test_the_priors_of_many_items_do_not_move_or_stretch_the_scale(design, priors):
-    """The model says that θ has mean 0 and, with slopes, a mean square of 1. Independent priors gave about 2."""
+    """The model says that θ has mean 0 and, with slopes, a mean square of 1. Independent priors break both."""
     options = irt.BayesOptions(chains=2, draws=200)
     result = irt.fit(irt.simulate(design), design.model, method="bayes", priors=priors, bayes=options)
     theta, se = result.theta()

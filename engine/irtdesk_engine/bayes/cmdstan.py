@@ -177,7 +177,7 @@ def _read(folder: Path, outputs: Sequence[str], progress: Progress, names: Seque
         progress.check()
         block = stancsv.csv_bytes_list_to_numpy(lines[first : first + step])
         for name, values in found.items():
-            values[first : first + step] = block[:, variables[name].columns()]
+            values[first : first + step] = block[:, variables[name].start_idx : variables[name].end_idx]
     config = run.config
     return found, f"{config.stan_major_version}.{config.stan_minor_version}.{config.stan_patch_version}"
 
