@@ -60,12 +60,12 @@ def _from_wide(table: Table, plan: Plan) -> Responses:
     rest = _about_people(table, plan, rows)
     raters = [as_labels(table.fields[index]) for index in plan.having("rater")]
     if person is None and not raters:
-        return Responses.from_matrix(
+        return Responses.from_own_matrix(
             scores[:, rows].T, _items(plan), None if options is None else options[:, rows].T, **rest
         )
     taken = np.arange(table.rows.size)[rows if person is None else slice(None)]
     width = len(fields)
-    return Responses.from_answers(
+    return Responses.from_own_answers(
         np.repeat(np.arange(taken.size) if person is None else person, width),
         np.tile(np.arange(width), taken.size),
         scores[:, taken].T.ravel(),
@@ -116,7 +116,7 @@ def _from_long(table: Table, plan: Plan) -> Responses:
         score[omitted] = 0
     rater = next((as_labels(table.fields[index]) for index in plan.having("rater")), None)
     rest = _about_people(table, plan, rows)
-    return Responses.from_answers(people.codes, item, score, _items(plan), len(people.names), option, rater, **rest)
+    return Responses.from_own_answers(people.codes, item, score, _items(plan), len(people.names), option, rater, **rest)
 
 
 def _needs_options(plan: Plan) -> bool:

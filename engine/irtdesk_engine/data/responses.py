@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.data.bounds import check_answers, check_numbering, checked_people, whole_numbers
 from irtdesk_engine.data.groups import Groups, clusters_of
 from irtdesk_engine.data.tally import COUNT_BITS, list_answers, split_evenly, tally
 from irtdesk_engine.errors import InputError
@@ -89,6 +90,17 @@ class Responses:
     @classmethod
     def from_matrix(cls, scores: Ints, items: Sequence[Item], option: Ints | None = None, **rest: Any) -> Self:
         """From people × items positions in each item's labels, with MISSING for no answer."""
+        scores = whole_numbers("scores", scores, (None, len(items)))
+        option = None if option is None else whole_numbers("options", option, scores.shape)
+        check_answers(items, scores, option)
+        # A copy, so that a later change to the caller's array cannot get past the check.
+        return cls.from_own_matrix(
+            np.array(scores, np.int8, order="C"), items, option, **checked_people(len(scores), rest)
+        )
+
+    @classmethod
+    def from_own_matrix(cls, scores: Ints, items: Sequence[Item], option: Ints | None = None, **rest: Any) -> Self:
+        """As `from_matrix`, with no check or copy: for the readers, which make the labels from the scores."""
         chosen = None if option is None else option[scores >= 0].astype(np.int8)
         responses = cls(tuple(items), *list_answers(np.require(scores, np.int8, ["C", "W"])), chosen, **rest)
         vars(responses)["has_repeats"] = False
@@ -107,6 +119,30 @@ class Responses:
         **rest: Any,
     ) -> Self:
         """From one entry per attempt, in any order. Entries whose score is MISSING are left out."""
+        score = whole_numbers("scores", score, (None,))
+        person, item = whole_numbers("people", person, score.shape), whole_numbers("items", item, score.shape)
+        option = None if option is None else whole_numbers("options", option, score.shape)
+        if rater is not None and len(rater) != score.size:
+            raise InputError("There must be one rater for each score.")
+        check_numbering("people", person, n_persons)
+        check_numbering("items", item, len(items))
+        check_answers(items, score, option, item)
+        person, item, rest = person.astype(np.int32), item.astype(np.int16), checked_people(n_persons, rest)
+        return cls.from_own_answers(person, item, score, items, n_persons, option, rater, **rest)
+
+    @classmethod
+    def from_own_answers(
+        cls,
+        person: Ints,
+        item: Ints,
+        score: Ints,
+        items: Sequence[Item],
+        n_persons: int,
+        option: Ints | None = None,
+        rater: pd.Categorical | None = None,
+        **rest: Any,
+    ) -> Self:
+        """As `from_answers`, with no check: for the readers. Any negative score is left out."""
         given = np.flatnonzero(score >= 0)
         order = given[np.argsort(person[given].astype(np.int64) * len(items) + item[given], kind="stable")]
         return cls(

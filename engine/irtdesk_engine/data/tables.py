@@ -28,7 +28,7 @@ def as_responses(table: Any) -> Responses:
     scale, positions, tops = _positions(values, names)
     labels = tuple(f"{value:g}" for value in scale)
     items = [Item(name, labels[: top + 1]) for name, top in zip(names, tops.tolist(), strict=True)]
-    responses = Responses.from_matrix(positions, items, person_ids=ids)
+    responses = Responses.from_own_matrix(positions, items, person_ids=ids)
     _refuse_codes(responses, scale)
     return _share_scale(responses, labels)
 
