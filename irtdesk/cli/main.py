@@ -39,6 +39,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except MemoryError:
+        print("irtdesk: There is not enough memory for this.", file=sys.stderr)
+        return 2
     except ValueError as error:
         from irtdesk_engine import InputError
 

@@ -17,6 +17,8 @@ _NUMBER_FORMS = tuple(
         r"[^\W\d]{2}\D* \(([+-]?\d{1,2})\)",  # Strongly agree (5)
     )
 )
+_HUGEST = 1e120
+"""A longer run of digits, such as a string of answers, stays text: arithmetic on it would overflow."""
 _FRACTION = re.compile(r"(\d)[/⁄]([1-9])")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d? [a-z]{3,9} \d{4}")
 _PLAIN = str.maketrans({"−": "-", "’": "'", "\u200b": None, "\ufeff": None, "\x00": None, "\ufe0f": None})
@@ -66,7 +68,8 @@ def value_of(cell: str) -> Value:
     text = folded(cell)
     for form in _NUMBER_FORMS:
         if match := form.fullmatch(text):
-            return round(float(match[1].replace(",", ".")), 9) + 0.0
+            number = float(match[1].replace(",", "."))
+            return round(number, 9) + 0.0 if abs(number) < _HUGEST else text
     if match := _FRACTION.fullmatch(text):
         return round(int(match[1]) / int(match[2]), 9)
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from irtdesk_engine.data.rules.keys import Key
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_HELD_SHARE = 0.2
+"""A file that unpacks to more of the limit than this is measured first, so that refusing it takes little memory."""
 _NOT_TABLES = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a picture",
@@ -133,13 +135,17 @@ def _bytes_of(path: Path) -> bytes:
 def _unpacked(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
-    blocks, size = [], 0
+    blocks, limit = [], LIMITS["bytes once unpacked"]
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
             while block := packed.read(1 << 24):
-                blocks.append(block)
-                if (size := size + len(block)) > LIMITS["bytes once unpacked"]:
-                    raise InputError(f"It unpacks to more than the limit of {LIMITS['bytes once unpacked']:,} bytes.")
+                if (size := packed.tell()) > limit:
+                    raise InputError(f"It unpacks to more than the limit of {limit:,} bytes.")
+                if size <= limit * _HELD_SHARE:
+                    blocks.append(block)
+            if packed.tell() > limit * _HELD_SHARE:
+                blocks.clear()
+                return gzip.decompress(data)
     except (EOFError, OSError, zlib.error) as error:
         raise InputError("This compressed file is cut short or damaged.") from error
     return b"".join(blocks)

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -76,4 +77,9 @@ def _plain_errors() -> Iterator[None]:
     except calamine.PasswordError as error:
         raise InputError("It is protected by a password. Save a copy without one.") from error
     except (calamine.CalamineError, zipfile.BadZipFile, OSError) as error:
+        if sizes := re.search(r"(\d+) cells requested, max (\d+)", str(error)):
+            raise InputError(
+                f"A sheet spans {int(sizes[1]):,} cells, and the limit for a workbook is {int(sizes[2]):,}. "
+                "Delete any stray cell far from the data, or save the sheet as CSV."
+            ) from error
         raise InputError("It is cut short or damaged, or is not a workbook.") from error
