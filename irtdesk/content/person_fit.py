@@ -51,7 +51,8 @@ def answers_content(context: Context, person: int | None) -> tuple[str, Table]:
     who = f"{'Row ' * (fit.responses.person_ids is None)}{fit.responses.ids[person]}"
     lz, odd = people["lz"].iloc[person], int(answers["odd"].sum())
     pattern = f" (lz* {number(lz)}{', the most unusual' * bool(hint)})" if np.isfinite(lz) else ""
-    caption = f"{who}{pattern}: {odd} odd of {counted(len(answers), 'answer')}.{hint}"
+    among = counted(len(answers), "answer")
+    caption = f"{who}{pattern}: {f'{odd} odd of {among}' if odd else f'{among}, none odd by itself'}.{hint}"
     return caption, Table(f"Answers of {who}", frame, _ANSWER_COLUMNS)
 
 
