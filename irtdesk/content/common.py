@@ -33,3 +33,11 @@ def theta_axis(fit: Fit, metric: Metric) -> tuple[Floats, Axis]:
     low, high = theta_range(fit)
     points = int(np.clip(20_000 // fit.fitted.n_items, 61, 401))
     return np.linspace(low, high, points), ability_axis(metric, (low, high))
+
+
+def whole_test_note(fit: Fit) -> str:
+    """Where people answered far more or fewer times than there are items, their own errors are unlike the test's."""
+    answers = fit.fitted.score.size / fit.fitted.n_answering
+    if 0.8 < answers / fit.fitted.n_items < 1.2:
+        return ""
+    return f" Errors are for one answer to each item; these people gave {answers:,.0f} answers on average."

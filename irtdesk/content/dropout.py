@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from irtdesk.content.common import whole_test_note
 from irtdesk.content.data import person_column
 from irtdesk.content.figure import Axis, Grid, Plot, Rule, scatter
 from irtdesk.content.pass_mark import MarkChoices, full_test, mark_choices
@@ -101,6 +102,7 @@ def _scale_note(result: DropOut, metric: Metric) -> str:
     same = "mean and SD" if full.model.has_slopes else "mean, and the same logit"
     note = f"EAP scores, on the full test's {metric.name}"
     note += f": both tests give these people's ability the same {same}." if result.dropped else "."
+    note += whole_test_note(full)
     if steep := runaway_items(full):
         note += f"\n⚠ Runaway slopes ({named(full.fitted, steep)}) overstate the full test's precision."
     return note

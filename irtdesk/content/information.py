@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.common import item_colours, theta_axis, whole_test_note
 from irtdesk.content.credible import BAND
 from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Plot
 from irtdesk.content.scale import ability_text, error_axis, error_text, score_name
@@ -94,6 +94,7 @@ def information_content(
         ],
         right=error_axis(metric, (0, error_top(error))),
         note=f"Most precise at {score_name(metric)} = {best}, with a standard error of {least}."
+        + whole_test_note(fit)
         + (f" ▲ Information peaks off the top, at about {_peak(total)}." if total.max() > test_limit else ""),
     )
     return InformationContent(test, overlay, Grid("Item information", panels), item_limit, test_limit)

@@ -9,6 +9,7 @@ from irtdesk.project.spec import Spec
 from irtdesk_engine import FactorFit
 from irtdesk_engine.analysis.conventions import CONVENTIONS
 from irtdesk_engine.bayes.estimate import prior_names
+from irtdesk_engine.bayes.options import BayesOptions
 from irtdesk_engine.data.edits import describe_edits
 from irtdesk_engine.findings import counted, listing
 from irtdesk_engine.mml.parameters import FIRM_PRIOR, SMALL_SAMPLE
@@ -57,12 +58,17 @@ def software(fit: Fit) -> str:
     return f"IRT Desk {version('irtdesk')} ({listing(parts)})"
 
 
+def _bayes_prior(name: str, options: BayesOptions, fit: Fit) -> str:
+    prior = options.prior(name, fit.priors)
+    if name not in ("slope", "threshold"):
+        return f"{prior} on the {prior.title if prior.title.startswith('SD') else prior.title.lower()}"
+    spread = f"{FIRM_PRIOR:g} of that SD" if fit.priors == "slopes" and name == "slope" else "the same SD"
+    return f"{options.prior(name)} on the typical {name} (with {spread} for the items around it)"
+
+
 def priors_used(fit: Fit) -> list[str]:
     if fit.draws:
-        priors = (fit.draws.options.prior(name, fit.priors) for name in prior_names(fit.fitted, fit.model))
-        return [
-            f"{prior} on the {prior.title if prior.title.startswith('SD') else prior.title.lower()}" for prior in priors
-        ]
+        return [_bayes_prior(name, fit.draws.options, fit) for name in prior_names(fit.fitted, fit.model)]
     family, used = fit.calibration.blocks[0].family, []
     firm, (centre, sd) = fit.priors == "slopes", family.slope_prior
     if family.n_slopes and (firm or (fit.priors == "default" and fit.fitted.n_answering < SMALL_SAMPLE)):

@@ -94,6 +94,11 @@ def test_repeated_attempts_are_all_listed(window):
     assert len(cells(turn_to(window.workspace, "Data").table, "answer")) == 800
 
 
+def test_the_error_curve_says_that_it_is_for_one_attempt(window):
+    open_responses(window, repeats())
+    assert "for one answer to each item" in turn_to(window, "Information").content.test.note
+
+
 def test_a_long_table_is_sorted_in_a_job(window):
     open_responses(window, ODD["many people"]())
     table = turn_to(window.workspace, "People").table
