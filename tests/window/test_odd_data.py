@@ -96,7 +96,7 @@ def test_repeated_attempts_are_all_listed(window):
 
 def test_the_error_curve_says_that_it_is_for_one_attempt(window):
     open_responses(window, repeats())
-    assert "for one answer to each item" in turn_to(window, "Information").content.test.note
+    assert "for one answer to each item" in turn_to(window.workspace, "Information").content.test.note
 
 
 def test_a_long_table_is_sorted_in_a_job(window):
