@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,19 @@ def command_times() -> None:
             print_row([f"`irtdesk fit` on 600 × 32, {label}", duration(time.perf_counter() - start), ""])
 
 
+def window_time() -> None:
+    """From the command until the X server shows the window."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        own = os.environ | {"XDG_CONFIG_HOME": folder, "IRTDESK_STATE": folder}
+        with subprocess.Popen([sys.executable, "-m", "irtdesk"], env=own) as window:
+            search = ["xdotool", "search", "--onlyvisible", "--pid", str(window.pid)]
+            while window.poll() is None and subprocess.run(search, capture_output=True, check=False).returncode:
+                time.sleep(0.02)
+            print_row(["The window appears", duration(time.perf_counter() - start), ""])
+            window.kill()
+
+
 def main() -> None:
     print_row(["Task", "Time", "Peak memory"], heading=True)
     for persons in (100_000, 1_000_000):
@@ -41,6 +55,8 @@ def main() -> None:
             seconds, gigabytes = fresh.submit(measure, workload := Workload("2pl", persons, 100)).result()
         print_row([workload, duration(seconds), f"{gigabytes:.2f} GB, of which the input is {persons * 800 / 1e9:.2f}"])
     command_times()
+    if os.environ.get("DISPLAY") and shutil.which("xdotool"):
+        window_time()
 
 
 if __name__ == "__main__":

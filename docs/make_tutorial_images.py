@@ -1,4 +1,4 @@
-"""Remake the pictures in the tutorials by following them in the real window.
+"""Remake the pictures in the README and the tutorials by following them in the real window.
 
     python docs/make_tutorial_images.py
 
@@ -54,6 +54,12 @@ def follow(window: MainWindow) -> None:
     workspace.check.end()
 
     window.open_example("maths")
+    for title, theme in (("Information", "dark"), ("Items", "light"), ("Overview", "light")):
+        settle(window)
+        choose_theme(theme)
+        workspace.show_page(title)
+        settle(window)
+        window.grab().save(str(IMAGES / f"{title.lower()}.png"), quality=0)
     picture("overview")
     press("Drop")
     press("See what it changed")
@@ -95,7 +101,7 @@ def main() -> None:
         choose_theme("light")
         window = MainWindow()
         Collector(window)
-        window.resize(1240, 720)
+        window.resize(1280, 720)
         window.show()
         try:
             follow(window)
