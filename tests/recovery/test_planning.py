@@ -53,6 +53,12 @@ def test_no_sample_mends_the_wrong_model():
     assert "more people alone will not" in plan.verdict
 
 
+def test_a_plan_stopped_before_its_larger_sizes_does_not_call_the_target_hopeless(plan):
+    begun = np.arange(len(plan.sizes)) < 2
+    stopped = replace(plan, done=plan.done * begun, errors=plan.errors * begun[:, None, None])
+    assert stopped.verdict == "Too few replications finished to give an answer."
+
+
 def test_like_my_data_tries_its_own_size_and_lost_estimates_count_as_misses():
     plan = irt.plan(irt.fit(irt.simulate(irt.Design("grm", 333, 5, 6, threshold_span=7))), replications=4)
     curve = plan.curve("persons", "b").set_index("persons")["error"]

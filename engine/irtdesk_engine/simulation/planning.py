@@ -130,7 +130,10 @@ class Plan:
     def findings(self) -> tuple[Finding, ...]:
         """The answer, and then what qualifies it."""
         other: Varying = "persons" if self.lever == "n_items" else "n_items"
-        if not len(self.curve(self.lever, self.kind)):
+        is_untried = any(
+            varying == self.lever and not n for (varying, *_), n in zip(self.sizes, self.done, strict=True)
+        )
+        if not len(self.curve(self.lever, self.kind)) or (is_untried and self.needed is None):
             return (Finding("recovery_empty", "warning", "Too few replications finished to give an answer."),)
         found = [self._answer(self.lever, other)]
         if len(curve := self.curve(other, self.kind)) > 1 and np.isfinite(curve["error"]).all():
