@@ -118,6 +118,17 @@ class Fit:
     def posterior(self) -> Posterior:
         return self.once("posterior", lambda: Posterior.of(self.fitted, self.calibration, self.grid))
 
+    @property
+    def _scoring_posterior(self) -> Posterior:
+        """With one prior for everyone, so that nobody's score depends on their group."""
+        if not (others := len(self.calibration.other_groups)):
+            return self.posterior
+        mean, sd = self.overall_moments
+        common = replace(
+            self.calibration, latent_mean=mean, latent_sd=sd, other_groups=np.tile([mean, sd], (others, 1))
+        )
+        return replace(self.posterior, calibration=common)
+
     def uncertainty(self, progress: Progress = SILENT) -> Uncertainty:
         """The covariances of the estimates, and findings about them."""
         if draws := self.draws:
@@ -137,12 +148,20 @@ class Fit:
         return pd.DataFrame({"id": self.responses.ids, "theta": theta, "se": se})
 
     def theta(self, method: str = "eap", progress: Progress = SILENT) -> tuple[Floats, Floats]:
-        """The scores and their standard errors as plain arrays, which must not be changed."""
+        """The scores and their standard errors as plain arrays, which must not be changed. No group is favoured."""
         if method == "eap" and (abilities := self.abilities(progress)):
             return abilities.mean, abilities.sd
         if self.draws and "severity" in self.draws.parameters:
             raise InputError("Only EAP scores allow for the severity of each person's raters. Choose EAP.")
-        return self.once(("theta", method), lambda: person_scores(self.fitted, self.posterior, method, progress))
+        return self.once(
+            ("theta", method), lambda: person_scores(self.fitted, self._scoring_posterior, method, progress)
+        )
+
+    def posterior_moments(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
+        """The mean and SD of each person's θ given their answers and group: for checking the model, not for grading."""
+        if not len(self.calibration.other_groups):
+            return self.theta("eap", progress)
+        return self.once("posterior moments", lambda: person_scores(self.fitted, self.posterior, "eap", progress))
 
     def abilities(self, progress: Progress = SILENT) -> Abilities | None:
         """Of a Bayesian fit: each person's posterior mean, SD and quantiles."""

@@ -73,8 +73,6 @@ def outcome(context: Context) -> Outcome:
     test = linked(fit, full, progress)
     decided, cut = decisions(test, metric.cut, progress), float(test.link.back(metric.cut))
     parts = [f"{decided.passes.sum():,} pass and {decided.fails.sum():,} fail."]
-    if fit.fitted.group is not None:
-        parts.append(f"⚠ Results depend on {fit.fitted.group}: to grade people, set the group to None.")
     if full is not fit:
         here = ability_text(context.metric, cut)
         parts.append(

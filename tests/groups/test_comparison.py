@@ -7,6 +7,9 @@ import pytest
 import irtdesk_engine as irt
 import plain
 from irtdesk.resources import EXAMPLES
+from irtdesk_engine.analysis.decisions import decisions
+from irtdesk_engine.analysis.linking import Linked
+from irtdesk_engine.analysis.score_table import score_table, total_scores
 from irtdesk_engine.data.design import design_columns, with_design
 from irtdesk_engine.mml import uncertainty
 from sampled import in_groups, two_groups
@@ -128,9 +131,32 @@ def test_plausible_values_have_the_spread_and_difference_that_scores_lack():
     by_group = values.groupby(group)
     moments = np.column_stack([by_group.mean().mean(axis=1), by_group.std().mean(axis=1)])
     assert moments == pytest.approx(result.calibration.populations, abs=0.006)
-    theta, se = result.theta("eap")
+    theta, se = result.posterior_moments()
     assert np.nanstd(theta[:4000]) < 0.85
     assert np.nanstd((values.to_numpy() - theta[:, None]) / se[:, None]) == pytest.approx(1, abs=0.006)
     assert values.isna().any(axis=1).to_numpy().nonzero()[0].tolist() == [5]
     assert irt.plausible_values(result, 2, seed=1).equals(irt.plausible_values(result, 2, seed=1))
     assert not irt.plausible_values(result, 2, seed=1).equals(irt.plausible_values(result, 2, seed=2))
+
+
+def test_the_same_answers_get_the_same_score_and_result_in_every_group():
+    rng = np.random.default_rng(3)
+    items = plain.random_items("rasch", [2] * 6, rng)
+    fit = irt.fit(in_groups(*two_groups("rasch", items, rng, (600, 400), 1.2, 1.3, 0)), "rasch")
+    answers, group = fit.fitted.matrix().astype(int), fit.fitted.groups.of_person
+    total, theta = answers.sum(axis=1), np.linspace(-12, 12, 2001)
+    right = fit.calibration.probabilities(theta)[1::2]
+    likelihood = np.exp(answers @ np.log(right) + (1 - answers) @ np.log1p(-right))
+
+    def means(mean, sd):
+        posterior = likelihood * np.exp(-0.5 * ((theta - mean) / sd) ** 2)
+        return posterior @ theta / posterior.sum(axis=1)
+
+    assert fit.scores()["theta"].to_numpy() == pytest.approx(means(*fit.overall_moments), abs=2e-3)
+    assert total_scores(fit)[total] == pytest.approx(fit.theta()[0], abs=1e-4)
+    for method in ("eap", "map", "wle"):
+        assert fit.theta(method)[0] == pytest.approx(score_table(fit, method)["theta"].to_numpy()[total], abs=5e-3)
+    own = fit.posterior_moments()[0]
+    assert own == pytest.approx(means(*fit.calibration.populations[group].T[:, :, None]), abs=2e-3)
+    between = np.mean([own[(total == 3) & (group == one)][0] for one in (0, 1)])
+    assert np.unique(decisions(Linked(fit), between).passes[total == 3]).size == 1

@@ -76,7 +76,7 @@ def _q3(fit: Fit, progress: Progress) -> Q3:
     progress.report("Checking pairs of items")
     sample = pair_tables(fit, progress).sample
     responses, size = sample.responses, sample.items.size
-    theta = np.repeat(fit.theta("eap", progress)[0][sample.persons], responses.answered)
+    theta = np.repeat(fit.posterior_moments(progress)[0][sample.persons], responses.answered)
     residuals = score_residuals(fit, sample.items[responses.item], responses.score, theta, progress)[0]
     columns = responses.item[:, None] + size * np.arange(3, dtype=np.int32)
     powers = np.column_stack([np.ones(residuals.size), residuals, residuals**2])

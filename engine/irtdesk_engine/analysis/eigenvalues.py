@@ -64,7 +64,7 @@ def chance_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
     def simulate() -> Floats:
         sample, rng = pair_tables(fit, progress).sample, np.random.default_rng(0)
         design = replace(sample.responses, items=fit.fitted.items, item=sample.items[sample.responses.item])
-        theta, se = (np.nan_to_num(values[sample.persons]) for values in fit.as_rated.theta("eap", progress))
+        theta, se = (np.nan_to_num(values[sample.persons]) for values in fit.as_rated.posterior_moments(progress))
 
         def draw() -> Ints:
             return draw_answers(design, fit.calibration, rng.normal(theta, se), rng).score

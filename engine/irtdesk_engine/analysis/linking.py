@@ -97,7 +97,7 @@ def _same_people(one: Responses, other: Responses) -> bool:
 
 
 def _posterior_moments(fit: Fit, people: Bools, progress: Progress) -> tuple[float, float]:
-    (theta, se), weights = fit.theta("eap", progress), effective_weights(fit.fitted)[people]
+    (theta, se), weights = fit.posterior_moments(progress), effective_weights(fit.fitted)[people]
     mean = float(np.average(theta[people], weights=weights))
     return mean, float(np.sqrt(np.average((theta[people] - mean) ** 2 + se[people] ** 2, weights=weights)))
 

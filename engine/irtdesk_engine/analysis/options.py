@@ -48,7 +48,7 @@ def option_table(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
 
 def option_curves(fit: Fit, progress: Progress = SILENT) -> dict[str, OptionCurves]:
     """For each keyed item, the share who chose each option in equal groups of people by EAP score."""
-    responses, theta = fit.responses, fit.theta("eap", progress)[0]
+    responses, theta = fit.responses, fit.posterior_moments(progress)[0]
     (codes, width), scored = _codes(responses), ~np.isnan(theta)
     size = int(np.clip(np.median(responses.category_counts.sum(axis=1)) // _PEOPLE_IN_A_GROUP, 3, _MOST_GROUPS))
     group = np.searchsorted(np.quantile(theta[scored], np.arange(1, size) / size), np.nan_to_num(theta))

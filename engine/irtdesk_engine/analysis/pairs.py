@@ -105,7 +105,7 @@ def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
     def compute() -> bool:
         sample = pair_tables(fit, progress).sample
         responses, (mean, sd) = sample.responses, fit.overall_moments
-        z = np.repeat((fit.theta("eap", progress)[0][sample.persons] - mean) / sd, responses.answered)
+        z = np.repeat((fit.posterior_moments(progress)[0][sample.persons] - mean) / sd, responses.answered)
         n = responses.category_counts.sum(axis=1).clip(1)
         sums = np.bincount(responses.item, z, n.size)
         shift = np.abs(sums / n - sums.sum() / n.sum())

@@ -105,7 +105,7 @@ def _by_other_answers(fit: Fit, cause: str, progress: Progress) -> ScoreGroups:
     """Each answer is predicted from the person's other answers, and grouped by the EAP score that they give."""
     responses, calibration, theta = fit.fitted, fit.calibration, fit.grid.theta
     probability = np.maximum(calibration.probabilities(theta), 1e-25)
-    inverse, scores = 1 / probability, fit.theta("eap", progress)[0]
+    inverse, scores = 1 / probability, fit.posterior_moments(progress)[0]
     quantiles = np.nanmean(scores) + np.nanstd(scores) * ndtri(np.linspace(0, 1, 2 * _ABILITY_GROUPS + 1)[1:-1])
     chosen = at_random(responses.n_persons, _MOST_ANSWERS / responses.score.size)
     weights, edges = effective_weights(responses) * chosen, quantiles[1::2].copy()

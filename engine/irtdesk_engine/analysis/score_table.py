@@ -34,10 +34,15 @@ def total_scores(fit: Fit, progress: Progress = SILENT) -> Floats:
     """Just the EAP score of each total, quickly."""
 
     def compute() -> Floats:
-        joint = _total_given_theta(fit, fit.grid.theta, progress) * fit.latent_weights
+        joint = _total_given_theta(fit, fit.grid.theta, progress) * _prior(fit, fit.grid)
         return joint @ fit.grid.theta / joint.sum(axis=1)
 
     return fit.once("total scores", compute)
+
+
+def _prior(fit: Fit, grid: Grid) -> Floats:
+    """The one with which people are scored, whatever their group."""
+    return np.asarray(grid.normals(np.array([fit.overall_moments]))[0])
 
 
 def _total_given_theta(fit: Fit, theta: Floats, progress: Progress) -> Floats:
@@ -59,10 +64,10 @@ def _score_table(fit: Fit, method: str, progress: Progress) -> pd.DataFrame:
     mean, sd = fit.overall_moments
     grid = Grid(mean, max(1.5 * fit.grid.reach, 12.0), max(_NODES, 3 * fit.grid.size))
     likelihood = _total_given_theta(fit, grid.theta, progress)
-    prior = fit.group_shares @ grid.normals(fit.calibration.populations)
-    shares = likelihood @ prior
+    prior = _prior(fit, grid)
+    shares = likelihood @ (fit.group_shares @ grid.normals(fit.calibration.populations))
     if method == "eap":
-        posterior = likelihood * prior / shares[:, None]
+        posterior = likelihood * prior / (likelihood @ prior)[:, None]
         theta = posterior @ grid.theta
         se = np.sqrt(np.maximum(posterior @ grid.theta**2 - theta**2, 0))
     else:

@@ -12,8 +12,8 @@ from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import Progress
 
 SCORE_METHODS = {
-    "eap": "The mean of the person's posterior. The most accurate on average, and drawn towards the group's mean.",
-    "map": "The peak of the person's posterior. Drawn towards the group's mean a little more than EAP.",
+    "eap": "The mean of the person's posterior. The most accurate on average, and drawn towards everyone's mean.",
+    "map": "The peak of the person's posterior. Drawn towards everyone's mean a little more than EAP.",
     "wle": "Warm's weighted likelihood. Nearly unbiased, and finite even for a perfect score.",
     "ml": "Maximum likelihood. There is none for a person whose answers are all lowest or all highest.",
 }

@@ -22,7 +22,6 @@ def screen(responses: Responses, shared_scale: bool = False) -> tuple[Finding, .
         *_duplicate_items(responses),
         *_disconnected_design(responses),
         *_small_groups(responses),
-        *_group_priors(responses),
     )
 
 
@@ -104,19 +103,8 @@ def _small_groups(responses: Responses) -> Iterator[Finding]:
             "small_group",
             "info",
             f"Fewer than {LEAST_GROUP} people answered in {responses.group} {listing(groups.too_small)}. "
-            + ("They are taken together as one group." if pooled else f"They are scored as if in {groups.names[0]}."),
+            + ("They are taken together as one group." if pooled else f"They are counted with {groups.names[0]}."),
             why="A group's mean and SD cannot be estimated from so few people.",
-        )
-
-
-def _group_priors(responses: Responses) -> Iterator[Finding]:
-    if responses.group is not None:
-        yield Finding(
-            "group_priors",
-            "info",
-            f"With groups by {responses.group}, the same answers get different EAP and MAP scores in different groups.",
-            why="Each of those scores leans towards the mean of the person's own group. To grade or select "
-            "individuals, use WLE scores, which depend on the answers alone.",
         )
 
 

@@ -32,7 +32,7 @@ def _design_effects(splitter: Splitter, progress: Progress) -> Floats:
 
     responses, fit = splitter.responses, splitter.fit
     person = responses.person
-    theta = fit.theta("eap", progress)[0][person]
+    theta = fit.posterior_moments(progress)[0][person]
     residuals = score_residuals(fit, responses.item, responses.score, theta, progress)[0]
     weights = np.ones(responses.n_persons) if responses.weights is None else responses.weights
     unit = np.arange(responses.n_persons) if responses.clusters is None else responses.clusters
