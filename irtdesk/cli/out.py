@@ -74,7 +74,8 @@ def document_of(
 ) -> tuple[Document, Results]:
     """What the window would hold after the same steps: the fit, and any that dropped items from it."""
     spec = _spec_of(arguments, reading, fit)
-    return with_fits(Document(reporting=reporting), Results(), spec, (fit, *reduced))
+    document, results = with_fits(Document(), Results(), spec, (fit, *reduced))
+    return document.reporting_as(reporting), results
 
 
 def with_fits(document: Document, results: Results, spec: Spec, fits: Sequence[Fit]) -> tuple[Document, Results]:

@@ -51,7 +51,8 @@ def analysis(arguments: argparse.Namespace) -> tuple[Document, Results, Spec, Fi
             fit = results.fit(spec, progress)
         except NotSampled as error:
             raise InputError(f"{error} Fit it in the window, or with: {spec.command()}") from None
-    document = replace(document.showing(spec), reporting=_reporting(arguments, document.reporting))
+    document = document.showing(spec)
+    document = document.reporting_as(_reporting(arguments, document.reporting))
     return replace(document, page="") if arguments.analysis else document, results, spec, fit
 
 

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Self
 
 from irtdesk.project.files import Inputs
-from irtdesk.project.spec import Dataset, Spec
+from irtdesk.project.spec import Dataset, File, Spec
 from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.simulation.planning import Plan
@@ -31,14 +31,33 @@ class Document:
     kept: tuple[Analysis, ...] = ()
     draft: Spec | None = None
     """The latest analysis that was not kept. It outlasts a look at the kept ones."""
-    reporting: Reporting = field(default_factory=Reporting)
-    """How every analysis is shown."""
+    usual_reporting: Reporting = field(default_factory=Reporting)
+    """How the files without a pass mark are shown."""
+    pass_marks: tuple[tuple[File, Reporting], ...] = ()
+    """Each file's mark, with the convention and scale that give it its meaning."""
     studies: tuple[Study | Plan, ...] = ()
     """Recovery studies and plans, oldest first. Each holds its own truth, so it needs no analysis."""
     structures: tuple[tuple[Dataset, Structure], ...] = ()
     """For each data set whose items the user has put on factors, that model. All its analyses share it."""
     page: str = field(default="", compare=False)
     """The page that was on show when it was saved."""
+
+    @property
+    def reporting(self) -> Reporting:
+        """How the current analysis is shown."""
+        own = dict(self.pass_marks).get(self.current.data.file) if self.current else None
+        return own or self.usual_reporting
+
+    def reporting_as(self, reporting: Reporting) -> Self:
+        """The pass mark goes to the current file alone. Other files that have one stay as they are shown."""
+        marks, usual = dict(self.pass_marks), replace(reporting, pass_mark=None)
+        if self.current and reporting.pass_mark is not None:
+            marks[self.current.data.file] = reporting
+            if usual == replace(self.reporting, pass_mark=None):
+                usual = self.usual_reporting
+        elif self.current:
+            marks.pop(self.current.data.file, None)
+        return replace(self, usual_reporting=usual, pass_marks=tuple(marks.items()))
 
     @property
     def structure(self) -> Structure | None:
@@ -59,9 +78,9 @@ class Document:
     def comparable(self) -> tuple[Analysis, ...]:
         """The analyses of the current one's file, however it was read, each under a name of its own."""
         found: dict[str, Spec] = {}
-        file = self.current and (self.current.data.name, self.current.data.path)
+        file = self.current and self.current.data.file
         for analysis in self.analyses:
-            if (analysis.spec.data.name, analysis.spec.data.path) == file:
+            if analysis.spec.data.file == file:
                 found[free_name(analysis.name, found)] = analysis.spec
         return tuple(Analysis(name, spec) for name, spec in found.items())
 
@@ -77,7 +96,11 @@ class Document:
         return next((analysis.name for analysis in self.kept if analysis.spec == spec), spec.describe())
 
     def showing(self, spec: Spec) -> Self:
-        return replace(self, current=spec, draft=self.draft if self.is_kept(spec) else spec)
+        """One that is not kept replaces the draft. A draft of other data is kept first."""
+        if self.is_kept(spec):
+            return replace(self, current=spec)
+        safe = self.keeping(self.draft) if self.draft and not self.draft.data.shares_reading(spec.data) else self
+        return replace(safe, current=spec, draft=spec)
 
     def keeping(self, spec: Spec, name: str = "") -> Self:
         """Keep an analysis, or rename it if it is kept already. A name that is taken gets a number."""
@@ -94,6 +117,8 @@ class Document:
             kept=tuple(analysis for analysis in self.kept if analysis.spec != spec),
             draft=None if self.draft == spec else self.draft,
         )
+        files = {analysis.spec.data.file for analysis in left.analyses}
+        left = replace(left, pass_marks=tuple(mark for mark in self.pass_marks if mark[0] in files))
         if self.current != spec:
             return left
         return replace(left, current=left.analyses[-1].spec if left.analyses else None)

@@ -28,6 +28,9 @@ from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.wording import named
 
+File = tuple[str, Path | None]
+"""A name and a path: what all readings of one file have in common."""
+
 PRIORS = {
     "default": ("Default", "A prior on guessing, and a weak one on slopes when there are under 200 people."),
     "slopes": ("Tame slopes", "A prior on slopes at any sample size, which stops them from running away."),
@@ -80,6 +83,10 @@ class Dataset:
         path = None if source.is_pasted else source.path
         how = reading.plan, reading.decisions, source, reading.sheet.name, key
         return cls(title or source.name, responses_of(reading), path, *how)
+
+    @property
+    def file(self) -> File:
+        return self.name, self.path
 
     @property
     def overrides(self) -> Overrides:

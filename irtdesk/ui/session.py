@@ -123,10 +123,7 @@ class Session(QObject):
     def open(self, data: Dataset) -> None:
         """Fit the suggested model to new data, and keep that analysis. Those of earlier data stay."""
         spec = Spec.suggested(data)
-        document = self.document.keeping(spec).showing(spec)
-        if self.spec and self.spec.data.name != data.name:  # a pass mark belongs to one test
-            document = replace(document, reporting=replace(document.reporting, pass_mark=None))
-        self.edit(f"open {data.name}", document)
+        self.edit(f"open {data.name}", self.document.keeping(spec).showing(spec))
 
     def set_model(self, model: str) -> None:
         if self.spec:
@@ -174,7 +171,7 @@ class Session(QObject):
             full = self.results.known(self.spec.dropping(())) if self.spec else None
             mark = round(Metric.of(full, reporting).score(Metric.of(full, before).cut), 6) if full else None
             reporting = replace(reporting, pass_mark=mark)
-        self.edit(text, replace(self.document, reporting=reporting))
+        self.edit(text, self.document.reporting_as(reporting))
 
     def select(self, item: str) -> None:
         if item != self.selected:

@@ -89,7 +89,7 @@ class Sidebar(QFrame):
             item.setText(
                 analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
             )
-            state = "Not kept: the next change replaces it." if draft else ""
+            state = "Not kept: the next change in this file replaces it." if draft else ""
             item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
             font = item.font()
             font.setItalic(draft)

@@ -163,7 +163,7 @@ class Work:
 
     def reporting(self):
         self._keep(Spec(self._marks("reported.csv"), "rasch"))
-        self.document = replace(self.document, reporting=Reporting("centred", (500, 100), 450, 0.67), page="People")
+        self.document = replace(self.document.reporting_as(Reporting("centred", (500, 100), 450, 0.67)), page="People")
 
     def not_yet_sampled(self):
         spec = Spec(self._marks("waiting.csv"), "2pl", bayes=FEW_DRAWS.more_careful(), seed=9)

@@ -158,9 +158,11 @@ def test_a_pass_mark_does_not_follow_to_another_file(window, page, session):
     page.pass_mark.on.click()
     open_responses(window, responses_of(simulated_scores(100, 5)))
     assert not page.pass_mark.on.isChecked()
-    session.undo.undo()
-    settle(window)
-    assert page.pass_mark.on.isChecked()
+    first, second = session.document.kept
+    for analysis, is_marked in (first, True), (second, False), (first, True):
+        session.show(analysis.spec, "switch")
+        settle(window)
+        assert page.pass_mark.on.isChecked() == is_marked
 
 
 @pytest.mark.parametrize(("model", "convention"), [("2pl", "ab"), ("rasch", "centred")])

@@ -7,7 +7,7 @@ from typing import Self
 from irtdesk.project.dimensions import known_factor_fits, whole_test
 from irtdesk.project.document import Analysis, Document
 from irtdesk.project.results import Results
-from irtdesk.project.saved.data import DATA
+from irtdesk.project.saved.data import DATA, PATH
 from irtdesk.project.saved.factors import FACTORS, SavedFactors
 from irtdesk.project.saved.fits import FIT, SavedFit
 from irtdesk.project.saved.forms import TEXT, Many, Maybe, Record, Row, require
@@ -56,6 +56,7 @@ class Contents:
         self._check_size(specs)
         require(len(set(specs)) == len(specs), "an analysis is listed twice")
         require(document.current in specs if specs else document.current is None, "the current analysis is not listed")
+        require(document.usual_reporting.pass_mark is None, "a pass mark belongs to no file")
         for spec in (*specs, *(saved.spec for saved in self.results)):
             progress.check()
             require(spec.dropping(spec.dropped) == spec, "the dropped items are not items of the data")
@@ -92,7 +93,8 @@ _DOCUMENT = Record(
         "kept": Many(Record("analysis", Analysis, {"name": TEXT, "settings": ("spec", SPEC)})),
         "draft": Maybe(SPEC),
         "current": Maybe(SPEC),
-        "reporting": REPORTING,
+        "reporting": ("usual_reporting", REPORTING),
+        "pass_marks": Many(Row(Row(TEXT, Maybe(PATH)), REPORTING)),
         "structures": Many(Row(DATA, STRUCTURE)),
         "studies": Many(STUDY),
         "page": TEXT,

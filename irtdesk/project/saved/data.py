@@ -58,7 +58,7 @@ class _FileName:
 
 
 FILE_NAME = _FileName()
-_PATH = Via(FILE_NAME, str, Path)
+PATH = Via(FILE_NAME, str, Path)
 _LAYOUT = Choice("wide", "long", "patterns", "items-in-rows", "strings")
 _OMITTED, _REPEATS = Choice("missing", "wrong"), Choice("rows", "attempts", "first", "last")
 _OPTIONS = Record(
@@ -200,7 +200,7 @@ _DATA = Record(
     _SavedData,
     {
         "name": TEXT,
-        "path": Maybe(_PATH),
+        "path": Maybe(PATH),
         "responses": RESPONSES,
         "plan": Maybe(_PLAN),
         "decisions": Many(_DECISION),
