@@ -31,7 +31,8 @@ _COLUMNS = (
         "verdict",
         "DIF",
         f"Flagged if the adjusted p is under 0.05 and the size is {MODERATE:.0%} (moderate) or {LARGE:.0%} (large). "
-        "An anchor is taken to be fair when the other items are tested.",
+        "An anchor is taken to be fair when the other items are tested. A flagged item stays one only if you "
+        "chose it, or if too few others would be left or the search for anchors did not settle.",
     ),
     Column("group", "Most in", "The group that departs most from the others. Gap, size and MH are about it."),
     Column("gap", "Gap", "{}'s expected score less that of others of equal ability. Above 0 favours it.", "+.2f"),
@@ -52,7 +53,14 @@ _COLUMNS = (
         "The Mantel–Haenszel class: A is negligible, B moderate and C large, doubled for ratings. It raises false "
         "alarms when there are few anchors and the groups are far apart, so no flag rests on it.",
     ),
-    Column("mh_delta", "MH Δ", "−2.35 × the log odds ratio at equal totals. Beyond ±1.5 is large.", "+.2f", True),
+    Column(
+        "mh_delta",
+        "MH Δ",
+        "−2.35 × the log odds ratio at equal totals. Beyond ±1.5 is large. "
+        "Blank if it has no finite estimate, as when all of one group got the item right.",
+        "+.2f",
+        True,
+    ),
     Column("mh_chi2", "MH χ²", "Mantel–Haenszel χ², or Mantel's for ratings. Above 3.84 is significant.", ",.1f", True),
 )
 

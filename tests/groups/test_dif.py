@@ -214,3 +214,16 @@ def test_a_run_can_be_cancelled():
     progress = irt.Progress(lambda message, done: progress.cancel() if done else None)
     with pytest.raises(irt.Cancelled):
         irt.dif(fitted("2pl", 6, 13), progress=progress)
+
+
+@pytest.mark.parametrize(("focal", "category"), [([[0, 3], [0, 2]], "A"), ([[0, 90], [0, 70]], "C")])
+def test_an_odds_ratio_with_no_finite_estimate_is_blank(focal, category):
+    pair = np.array([[10.0, 30], [7, 40]]), np.array(focal, float)
+    for found in (compare(*pair), compare(*pair[::-1])):
+        assert np.isnan([found.delta, found.odds_ratio]).all() and found.category == category
+
+
+def test_a_flagged_item_that_stays_an_anchor_is_explained():
+    result = irt.dif(fitted("rasch", 5, 2, sizes=(2000, 2000), Q1=1.6, Q2=0.8, Q3=-0.8, Q4=-1.6))
+    both = tuple(name for name in result.anchors if name in result.flagged)
+    assert both and [finding.items for finding in result.findings if finding.code == "impure_anchors"] == [both]

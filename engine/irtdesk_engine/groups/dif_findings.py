@@ -70,12 +70,24 @@ def _flags(result: Dif) -> Iterator[Finding]:
 def _doubtful_anchors(result: Dif) -> Iterator[Finding]:
     table = result.table
     doubtful = tuple(table.index[table["anchor"] & (table["p_adjusted"] < LEVEL)])
-    if result.anchored_by == "chosen" and (unfair := tuple(name for name in doubtful if name in result.flagged)):
+    unfair = tuple(name for name in doubtful if name in result.flagged)
+    if result.anchored_by == "chosen" and unfair:
         message = f"Of the anchors, {listing(unfair)} {'shows' if len(unfair) == 1 else 'show'} DIF against the others."
         yield Finding(
             "impure_anchors", "warning", message, unfair, why="DIF in an anchor makes fair items look unfair."
         )
-    elif result.anchored_by == "purified" and (table["flag"] != "").sum() > table["lr"].count() / 2:
+    if result.anchored_by == "purified" and unfair:
+        yield Finding(
+            "impure_anchors",
+            "warning",
+            f"{listing(unfair)} {'is an anchor' if len(unfair) == 1 else 'are anchors'} although flagged: "
+            "no large enough set of items was found that all agree with each other.",
+            unfair,
+            why="The groups need anchors to put them on one scale, so items that seemed among the fairest were kept. "
+            "Each is then tested against the other anchors, and can still differ. DIF in an anchor makes fair items "
+            "look unfair. If you know which items are fair, choose them as anchors.",
+        )
+    if result.anchored_by == "purified" and (table["flag"] != "").sum() > table["lr"].count() / 2:
         yield Finding(
             "few_anchors",
             "warning",

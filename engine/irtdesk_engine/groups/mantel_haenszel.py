@@ -14,6 +14,7 @@ from irtdesk_engine.progress import Progress
 DELTA = -2.35
 """ETS's delta for each unit of the log odds ratio."""
 _ONE_SIDED = 1.644854
+_ROUNDING = 1e-9
 _LEAST_IN_FORM, _MOST_FORMS = 30, 200
 
 
@@ -24,7 +25,7 @@ class Comparison:
     chi2: float = np.nan
     p: float = np.nan
     odds_ratio: float = np.nan
-    """The reference's odds of a higher score over the focal group's."""
+    """The reference's odds of a higher score over the focal group's. NaN, like `delta`, if 0 or infinite."""
     delta: float = np.nan
     effect: float = np.nan
     """The focal group's mean score less the reference's at the same totals, in SDs of the item's score."""
@@ -55,7 +56,7 @@ def compare(reference: Floats, focal: Floats) -> Comparison:
     for_reference, for_focal = n[:, None] * high_reference * low_focal, n[:, None] * low_reference * high_focal
     spread = np.sqrt(sum(_squares(counts.sum(axis=0)) for counts in (reference, focal)) / n.sum())
     effect = (focal @ scores - n_focal * (reference @ scores) / n_reference).sum() / n_focal.sum() / max(spread, 1e-9)
-    r, s = max(for_reference.sum(), 0.0), max(for_focal.sum(), 0.0)
+    r, s = (terms.sum() if terms.sum() > _ROUNDING else 0.0 for terms in (for_reference, for_focal))
     with np.errstate(divide="ignore", invalid="ignore"):
         odds_ratio = np.divide(r, s)
         delta = DELTA * np.log(odds_ratio)
@@ -67,6 +68,8 @@ def compare(reference: Floats, focal: Floats) -> Comparison:
     else:
         large = abs(delta) >= 1.5 and not abs(delta) - 1 <= _ONE_SIDED * se
         category = "A" if p >= 0.05 or abs(delta) < 1 else "C" if large else "B"
+    if not (r and s):
+        odds_ratio = delta = np.nan
     return Comparison(float(chi2), p, float(odds_ratio), float(delta), float(effect), category)
 
 
