@@ -9,6 +9,7 @@ from irtdesk.content.common import NotApplicable, item_colours
 from irtdesk.content.dimensions import NO_FACTOR, correlation_table
 from irtdesk.content.figure import Axis, Mark, Plot, Points, Rule
 from irtdesk.content.item_table import parameter_column
+from irtdesk.content.scale import score_format
 from irtdesk.content.table import Column, Table, number
 from irtdesk.content.tile import Tile
 from irtdesk.project.dimensions import factor_command, factor_fit, whole_test
@@ -63,7 +64,7 @@ def factor_content(context: Context, structure: Structure) -> FactorContent:
         findings,
         _loading_table(result, items, item_colours(spec, items.index)),
         _loading_plot(result, items),
-        _score_table(result),
+        _score_table(result, Metric.of(result.one_factor, context.reporting)),
         factor_command(context.spec, structure),
     )
 
@@ -153,12 +154,12 @@ def _loading_plot(result: FactorFit, items: pd.DataFrame) -> Plot:
     return Plot("Loadings, with 95% intervals", Axis("Item", names=items.index.tolist()), Axis("Loading"), marks)
 
 
-def _score_table(result: FactorFit) -> Table:
+def _score_table(result: FactorFit, metric: Metric) -> Table:
     score = "The mean of the person's posterior on this factor (EAP). Blank if they answered none of its items."
-    columns = [Column("id", "Person")]
+    columns, scale, shown = [Column("id", "Person")], metric.reporting.scale, score_format(metric)
+    score += f" Each factor is on the {metric.name}." * bool(scale)
+    error = f"The posterior SD. Above {0.5 * (scale[1] if scale else 1):g}, the score is rough."
     for name in result.names:
-        columns.append(Column(f"theta_{name}", name, score, ".2f"))
-        columns.append(
-            Column(f"se_{name}", f"SE {name}", "The posterior SD. Above 0.5, the score is rough.", ".2f", True)
-        )
-    return Table("Subscores", result.scores(), columns)
+        columns.append(Column(f"theta_{name}", name, score, shown))
+        columns.append(Column(f"se_{name}", f"SE {name}", error, shown, True))
+    return Table("Subscores", result.scores(scale), columns)

@@ -14,6 +14,7 @@ from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
 from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, refill, row, split
+from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.dimensions.structure import Structure
 
 VIEWS = ("Model", "Loadings", "Subscores")
@@ -66,6 +67,11 @@ class FactorResults(Page[Structure, FactorContent]):
             self.loadings.set_table(content.loadings)
         elif VIEWS[view] == "Subscores":
             self.scores.set_table(content.scores)
+
+    @property
+    def _reporting(self) -> Reporting:
+        """Subscores follow the scale. The fit is remembered, so a change of scale does not repeat it."""
+        return Reporting(scale=self.session.document.reporting.scale)
 
     def options(self) -> Structure:
         return self._structure

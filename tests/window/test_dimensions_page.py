@@ -48,6 +48,10 @@ def test_from_the_verdict_to_a_model_that_the_command_repeats(page, session, cap
     assert repeated(results.content.command, capsys)["loglik"] == expected.loglik
     press(page, "Subscores")
     assert numbers(results.scores, "se_B") == pytest.approx(expected.scores()["se_B"], abs=0.006)
+    page.window().workspace.toolbar.reporting.choices.scales[500, 100].trigger()
+    settle(page.window())
+    assert numbers(results.scores, "theta_B") == pytest.approx(500 + 100 * expected.scores()["theta_B"], abs=0.6)
+    assert numbers(results.scores, "se_B") == pytest.approx(100 * expected.scores()["se_B"], abs=0.6)
     press(page, "Loadings")
     assert numbers(results.loadings, "loading") == pytest.approx(expected.items["loading"], abs=0.006)
 

@@ -264,9 +264,13 @@ class FactorFit:
         scores = np.array([mean, np.sqrt(np.maximum(square - mean**2, 0))])
         return np.where(answered[:, not self.structure.has_general :], scores, np.nan)
 
-    def scores(self) -> pd.DataFrame:
-        """One row for each person: `id`, then for each factor the EAP score `theta_NAME` and its SD `se_NAME`."""
-        scores = self._standard_scores * self.sds
+    def scores(self, scale: tuple[float, float] | None = None) -> pd.DataFrame:
+        """One row for each person: `id`, then for each factor the EAP score `theta_NAME` and its SD `se_NAME`.
+
+        `scale` gives every factor that mean and SD.
+        """
+        scores = self._standard_scores * (scale[1] if scale else self.sds)
+        scores[0] += scale[0] if scale else 0
         columns = {
             f"{what}_{name}": scores[part, :, factor]
             for factor, name in enumerate(self.names)
