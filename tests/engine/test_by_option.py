@@ -9,6 +9,7 @@ from irtdesk_engine.analysis.curves import category_curves, expected_scores, thr
 from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.analysis.raw_scores import raw_scores
 from irtdesk_engine.analysis.score_table import score_table
+from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.anchors.table import anchor_csv
 from irtdesk_engine.groups.dif import dif
 
@@ -61,3 +62,19 @@ def test_groups_are_compared_on_right_answers(sheet):
     fit = irt.fit(irt.read(sheet[0], key=KEY, group="sex"), "nrm")
     theta = np.array([-1.0, 1.0])
     assert dif(fit).total_curves(theta)[0] == pytest.approx(expected_scores(fit, theta).sum(axis=0), abs=0.05)
+
+
+def test_an_option_that_one_person_chose_is_not_a_runaway_item(sheet, tmp_path):
+    frame = sheet[1].copy()
+    frame.iloc[-1] = ["E", *("ABCD"[("ABCD".index(right) + 2) % 4] for right in KEY[1:])]
+    frame.to_csv(tmp_path / "rare.csv", index=False)
+    fit = irt.fit(irt.read(tmp_path / "rare.csv", key=",".join(KEY)), "nrm")
+    assert abs(fit.calibration.slopes[0]) > 6 > np.abs(fit.calibration.slopes[1:]).max()
+    assert "extreme_slope" not in [finding.code for finding in fit.findings] and not runaway_items(fit)
+
+
+def test_copied_options_still_run_away_and_the_finding_names_its_metric(sheet, tmp_path):
+    sheet[1].assign(Q8=sheet[1]["Q1"]).to_csv(tmp_path / "copied.csv", index=False)
+    fit = irt.fit(irt.read(tmp_path / "copied.csv", key=",".join(KEY + "B")), "nrm")
+    (found,) = (finding for finding in fit.findings if finding.code == "extreme_slope")
+    assert found.items == ("Q1", "Q8") and "logistic slopes" in found.message

@@ -5,14 +5,30 @@ from itertools import compress
 
 import numpy as np
 
+from irtdesk_engine.arrays import Floats
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import Finding, Remedy, listing
 from irtdesk_engine.mml.estimate import Estimate
 from irtdesk_engine.mml.grid import GRID_TOLERANCE
 from irtdesk_engine.mml.parameters import Priors
+from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.models.nominal import Nominal
 
 EXTREME_SLOPE = 6.0
 SOUND_SD = (0.1, 8.0)
+LEAST_IN_A_CATEGORY = 5
+
+
+def slope_sizes(fitted: Responses, calibration: Calibration) -> Floats:
+    """Each item's |slope|. A nominal option that hardly anyone chose says nothing of the item, and is left out."""
+    sizes = np.abs(calibration.slopes)
+    for block in calibration.blocks:
+        if isinstance(family := block.family, Nominal):
+            slopes = family.category_slopes(block.x)
+            usual = fitted.category_counts[block.items, : family.n_categories] >= LEAST_IN_A_CATEGORY
+            spread = slopes.max(axis=1, where=usual, initial=-np.inf) - slopes.min(axis=1, where=usual, initial=np.inf)
+            sizes[block.items] = spread.clip(0) / (family.n_categories - 1)
+    return sizes
 
 
 def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterator[Finding]:
@@ -26,8 +42,9 @@ def check_estimate(fitted: Responses, found: Estimate, priors: Priors) -> Iterat
             f"The log-likelihood is accurate only to about {found.grid_error:.2g}, even on the finest grid.",
             why="Some people's answers fix their ability so exactly that the integral over ability is hard.",
         )
-    if (steep := np.abs(slopes) > EXTREME_SLOPE).any():
-        yield extreme_slopes(tuple(compress(fitted.names, steep)), float(np.abs(slopes).max()), priors)
+    sizes = slope_sizes(fitted, found.calibration)
+    if (steep := sizes > EXTREME_SLOPE).any():
+        yield extreme_slopes(tuple(compress(fitted.names, steep)), float(sizes.max()), priors)
     if (falling := slopes < 0).any() and found.calibration.blocks[0].family.ordered:
         names = tuple(compress(fitted.names, falling))
         yield Finding(
@@ -60,7 +77,7 @@ def not_converged(cycles: int) -> Finding:
 
 
 def extreme_slopes(names: tuple[str, ...], steepest: float, priors: Priors) -> Finding:
-    slopes = f"a slope of {steepest:.0f}" if len(names) == 1 else f"slopes of up to {steepest:.0f}"
+    slopes = f"a logistic slope of {steepest:.0f}" if len(names) == 1 else f"logistic slopes of up to {steepest:.0f}"
     tame = () if priors == "slopes" else (Remedy("priors", "Tame slopes", names, "slopes"),)
     return Finding(
         "extreme_slope",
@@ -71,5 +88,5 @@ def extreme_slopes(names: tuple[str, ...], steepest: float, priors: Priors) -> F
         (Remedy("drop", "Drop", names), *tame),
         why="A slope runs away when items repeat each other, so that people get all of them right or none, or "
         "when there are too few people. The model then treats them as a perfect test of one point on the scale, "
-        "and overstates precision there. Slopes are held to about 30.",
+        "and overstates precision there. Logistic slopes are held to about 30.",
     )

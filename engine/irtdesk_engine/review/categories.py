@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from irtdesk_engine.analysis.classical import classical
+from irtdesk_engine.analysis.estimate_checks import LEAST_IN_A_CATEGORY
 from irtdesk_engine.findings import Finding, Remedy, listing
 from irtdesk_engine.models.partial_credit import GeneralisedPartialCredit
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.wording import agreeing, cases, named, quoted, signed
 
-LEAST_IN_A_CATEGORY = 5
 _LEAST_FALL = 0.1
 
 

@@ -84,7 +84,7 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
             (Remedy("drop", "Drop", names),),
             why="Such an item takes people's time and adds almost no precision. It may be unclear, off the topic, "
             "or so hard that everyone guesses.",
-            evidence=f"{_slope_evidence(fit, slopes[weak])} Slopes of 0.5 to 3 are usual.",
+            evidence=f"{_slope_evidence(fit, slopes[weak])} Logistic slopes of 0.5 to 3 are usual.",
         )
     for chosen in (faint & weak, faint & ~weak):
         if names := tuple(slopes.index[chosen]):
@@ -101,7 +101,7 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
 
 
 def _slope_evidence(fit: Fit, slopes: pd.DataFrame) -> str:
-    kind = "slope" if fit.model.has_slopes else "slope, if set free,"
+    kind = "logistic slope" if fit.model.has_slopes else "logistic slope, if set free,"
     rows = zip(slopes.index, slopes["slope"], slopes["item_rest"], strict=True)
     return cases(
         [f"{quoted(name)}: {kind} {signed(slope)}, item-rest correlation {signed(r)}" for name, slope, r in rows], 3

@@ -69,7 +69,7 @@ def small_sample(fit: Fit) -> Iterator[Finding]:
     answers, least, held = _answers(fit), LEAST_ANSWERS.get(fit.model.name, 0), fit.calibration.held
     if answers < least and (held is None or not held.all()):
         error = fit.items.filter(regex="^se_a" if fit.model.has_slopes else "^se_b").median().median()
-        what = "slope" if fit.model.has_slopes else "difficulty"
+        what = "logistic slope" if fit.model.has_slopes else "difficulty"
         yield Finding(
             "small_sample",
             "warning" if answers < least / 2 else "info",

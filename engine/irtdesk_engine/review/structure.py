@@ -64,7 +64,7 @@ def runaway_slopes(fit: Fit, found: Finding, progress: Progress) -> Finding:
     return replace(
         found,
         message=f"{_as_one(fit, names)}, and dominate the scores.",
-        evidence=f"{_agreement(fit, names, alike)}. Their slopes are {steepness}, where 0.5 to 3 is usual.",
+        evidence=f"{_agreement(fit, names, alike)}. Their logistic slopes are {steepness}, where 0.5 to 3 is usual.",
         remedies=(drop, *merge, *tame),
     )
 
