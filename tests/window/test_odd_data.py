@@ -37,12 +37,19 @@ def repeats():
     return Responses.from_answers(person, attempt % 4, scores.ravel(), items, 20)
 
 
+def attempts_at_one_item():
+    scores = simulated_scores(150, 6, categories=4)
+    person = np.indices(scores.shape)[0].ravel()
+    return Responses.from_answers(person, 0 * person, scores.ravel(), [Item("A", tuple("0123"))], 150)
+
+
 ODD = {
     "one item": lambda: responses_of(simulated_scores(50, 1)),
     "three items": lambda: responses_of(simulated_scores(300, 3)),
     "600 items": bank,
     "awkward names, constant items, empty rows": gaps,
     "repeats": repeats,
+    "many attempts at one item": attempts_at_one_item,
     "a Guttman pattern": lambda: responses_of((np.arange(30)[:, None] % 6 > np.arange(5)).astype(int)),
     "many people": lambda: responses_of(simulated_scores(8000, 6)),
     "eleven categories": lambda: responses_of(simulated_scores(300, 4, categories=11)),

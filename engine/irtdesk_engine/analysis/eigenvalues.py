@@ -104,7 +104,7 @@ def _simulated(sample: Sample, draw: Callable[[], Ints], budget: int, progress: 
 def count_dimensions(fit: Fit, progress: Progress = SILENT) -> int:
     """One, and one more for each further eigenvalue that passes 1.2, its chance value by 10% + 8/n, and Horn's."""
     components = item_components(fit, progress)
-    if components is None or components.values[1] <= LEAST_EIGENVALUE:
+    if components is None or components.values.size < 2 or components.values[1] <= LEAST_EIGENVALUE:
         return 1
     n = pair_tables(fit, progress).n
     margin = 1.1 + 8 / np.median(n[n >= LEAST_PAIRED])
