@@ -18,7 +18,7 @@ class DataControls(QWidget):
         super().__init__()
         self._session, self._subsets = session, Subsets()
         self.scale, self.column = choice("Items"), choice("People")
-        self.values = button("", self._offer_values, "Choose whom to keep.")
+        self.values = button("", lambda: self._offer_values(self._subsets.column), "Choose whom to keep.")
         self.values.setAccessibleName("Values to keep")
         self._people = boxed(row(label("People"), self.column, self.values))
         layout = row(label("Items"), self.scale, self._people, None)
@@ -57,15 +57,16 @@ class DataControls(QWidget):
             opening.select(self._session, "choice of items", items=items)
 
     def _column_chosen(self) -> None:
-        if self.column.currentData():
+        if name := self.column.currentData():
             # Not at once, or the Enter that chose the column would close the list too.
-            QTimer.singleShot(0, self, self._offer_values)
+            QTimer.singleShot(0, self, lambda: self._offer_values(name))
         elif self._subsets.column:
             opening.select(self._session, "choice of everyone", where=None)
 
-    def _offer_values(self) -> None:
-        name, subsets = self.column.currentData(), self._subsets
-        counts = subsets.filters[name]
+    def _offer_values(self, name: str) -> None:
+        subsets = self._subsets
+        if (counts := subsets.filters.get(name)) is None:  # other data have come since the choice
+            return
         entries = {value: f"{value or '(blank)'}   ({counted(n, 'person', 'people')})" for value, n in counts.items()}
         ticks = TickList(name, entries, subsets.values if name == subsets.column else ())
         popup = QDialog(self, Qt.WindowType.Popup)

@@ -6,11 +6,16 @@ import threading
 import weakref
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 from irtdesk.resources import EXAMPLES
+from irtdesk.ui.data_controls import DataControls
+from irtdesk.ui.tick_list import TickList
 from irtdesk.ui.tour import settle
 from irtdesk_engine import Fit, InputError
-from window.driving import open_responses, responses_of, simulated_scores
+from window.driving import open_responses, responses_of, simulated_scores, turn_to
 from window.reading_back import slips
 from window.wandering import Wanderer, assert_current, pause
 
@@ -44,6 +49,17 @@ def test_after_a_burst_of_changes_the_last_is_shown(window, maths, tmp_path, tit
     assert maths.session.spec.data.name == EXAMPLES["rating"].title
     assert_current(window)
     assert page.error is None or isinstance(page.error, InputError)
+
+
+def test_a_choice_of_people_survives_a_redraw_before_its_list_opens(window, maths):
+    page = turn_to(maths, "Data")
+    controls = page.findChild(DataControls)
+    QTest.keyClick(controls.column, Qt.Key.Key_Down)
+    name = controls.column.currentData()
+    page.present(page.content)
+    settle(window)
+    assert controls.findChild(TickList).isVisible() and name
+    controls.findChild(QDialog).reject()
 
 
 def test_quitting_in_the_midst_of_work_leaves_no_thread_or_half_a_file(window, maths, tmp_path):
