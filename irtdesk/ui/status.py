@@ -21,7 +21,7 @@ class Status(QStatusBar):
         self.setSizeGripEnabled(False)
         self.setContentsMargins(12, 0, 8, 0)
         self.setFixedHeight(self.fontMetrics().height() + 14)
-        self.addWidget(self.summary, 1)
+        self.addWidget(boxed(row(self.summary)), 1)  # a message hides the box, whoever shows what is in it
         self.addPermanentWidget(self._busy)
         self._busy.hide()
         # The first tick is also the delay that keeps a quick job from flashing the bar.

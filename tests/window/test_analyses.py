@@ -153,3 +153,11 @@ def test_enter_goes_from_the_list_of_pages_to_the_remedy(window, maths):
     maths.sidebar.pages.setFocus()
     QTest.keyClick(maths.sidebar.pages, Qt.Key.Key_Return)
     assert window.focusWidget().text() == "Drop"
+
+
+def test_the_summary_is_never_drawn_over_a_message(window):
+    window.workspace.session.said.emit("Copied.")
+    window.open_example("lsat")
+    settle(window)
+    status = window.workspace.status
+    assert status.summary.isVisible() != bool(status.currentMessage())
