@@ -85,7 +85,12 @@ def test_a_marked_test_that_still_carries_its_key():
 
 @pytest.mark.parametrize(
     ("key", "said"),
-    [("BAD", "3 answers, but there are 6"), ("214312", "but the answers are"), ("no.csv", "no key file")],
+    [
+        ("B", "has 1 answer, but"),
+        ("BAD", "3 answers, but there are 6"),
+        ("214312", "but the answers are"),
+        ("no.csv", "no key file"),
+    ],
 )
 def test_a_key_that_does_not_fit(key, said):
     assert said in str(look([HEADER, *ROWS], key=key).question)

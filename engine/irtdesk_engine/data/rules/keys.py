@@ -17,6 +17,7 @@ from irtdesk_engine.data.rules import names
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.data.table import Field
 from irtdesk_engine.errors import InputError
+from irtdesk_engine.findings import counted
 from irtdesk_engine.limits import LIMITS
 
 KEY_FILE = re.compile(r"\.(csv|tsv|txt|dat|key|xlsx?|ods)$", re.IGNORECASE)
@@ -42,7 +43,8 @@ class Key:
         for items in lists:
             if len(items) == len(self.listed):
                 return dict(zip(items, self.listed, strict=True))
-        raise InputError(f"The key {self.origin} has {len(self.listed)} answers, but there are {len(lists[0])} items.")
+        answers, there = counted(len(self.listed), "answer"), "is" if len(lists[0]) == 1 else "are"
+        raise InputError(f"The key {self.origin} has {answers}, but there {there} {counted(len(lists[0]), 'item')}.")
 
 
 def find_key(
