@@ -105,9 +105,7 @@ def _whole_covariance(
     cells, free = (place[:, None] * (size + 1) + place).ravel(), np.ix_(parameters.free, parameters.free)
 
     def gathered(matrix: Floats) -> Floats:
-        return (
-            np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + prior
-        )[free]
+        return (np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + prior)[free]
 
     covariance = np.zeros((size, size))
     covariance[free] = inverse_information(gathered(information), None if filling is None else gathered(filling))
