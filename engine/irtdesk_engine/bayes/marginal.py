@@ -15,7 +15,7 @@ from irtdesk_engine.bayes.plan import Plan, kept_priors
 from irtdesk_engine.bayes.programs import executable, program_file
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.mml.grid import Grid, choose_grid
+from irtdesk_engine.mml.grid import Grid, wanted_grid
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.models import Model
 from irtdesk_engine.models.calibration import Calibration
@@ -122,5 +122,5 @@ def _start(rough: Calibration, fitted: Responses, model: Model) -> Values:
 
 def _nodes(likely: list[Calibration], fitted: Responses) -> int:
     """Enough for nine in ten of these calibrations, and more with few people, whose posterior has long tails."""
-    spacings = [choose_grid(one, fitted).spacing / one.latent_sd for one in likely]
+    spacings = [wanted_grid(one, fitted)[2] / one.latent_sd for one in likely]
     return math.ceil(2 * _REACH / np.quantile(spacings, 0.1) * (1 + min(8 / fitted.n_answering, 1))) + 1

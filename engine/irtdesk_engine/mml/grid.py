@@ -60,13 +60,18 @@ def steepest(calibration: Calibration) -> float:
 
 def choose_grid(calibration: Calibration, responses: Responses) -> Grid:
     """The coarsest grid that should integrate the sharpest posterior and the steepest curve."""
+    return Grid.spaced(*wanted_grid(calibration, responses))
+
+
+def wanted_grid(calibration: Calibration, responses: Responses) -> tuple[float, float, float]:
+    """Its centre, reach and spacing, before the number of nodes is rounded up to whole lanes."""
     populations = calibration.populations.tolist()
     low, high = min(mean - 6 * sd for mean, sd in populations), max(mean + 6 * sd for mean, sd in populations)
     centre, reach, sd = (low + high) / 2, (high - low) / 2, min(sd for _, sd in populations)
     information = calibration.information(centre + reach / 12 * np.arange(-6, 7)).sum(axis=0).max()
     precision = information * responses.answered.max() / responses.n_items + 1 / sd**2
     spacing = spacing_for(precision, steepest(calibration), responses.n_answering)
-    return Grid.spaced(centre, reach, min(spacing, 0.55 * sd))
+    return centre, reach, min(spacing, 0.55 * sd)
 
 
 def spacing_for(precision: float, slope: float, n_persons: int) -> float:
