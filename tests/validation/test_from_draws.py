@@ -15,7 +15,7 @@ from irtdesk_engine.validation.psis import pointwise
 from plain_bayes import chance, gradings
 
 SMALL = irt.BayesOptions(chains=2, draws=200)
-THETA = np.linspace(-14, 14, 141)
+THETA = np.linspace(-14, 14, 421)
 THRESHOLDS = [[-1, 0, 1], [-0.5, 0.2, 2], [-2, -1, 0.5]]
 
 
