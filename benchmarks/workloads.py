@@ -12,6 +12,8 @@ class Workload:
     items: int
     categories: int = 2
     missing: float = 0.0
+    correlation: float = 1.0
+    """Between the two abilities that the first and second half of the items measure."""
 
     def __str__(self) -> str:
         notes = [f"{self.categories} categories"] * (self.categories > 2) + [f"{self.missing:.0%} missing"] * (
@@ -30,6 +32,9 @@ class Workload:
         scores = np.zeros((self.persons, self.items))
         for rows in np.array_split(scores, 1 + scores.size // 1_000_000):
             theta, luck = rng.normal(size=(len(rows), 1)), rng.random(rows.shape)
+            if self.correlation < 1:
+                own = rng.normal(size=(len(rows), 2))[:, np.arange(self.items) * 2 // self.items]
+                theta = np.sqrt(self.correlation) * theta + np.sqrt(1 - self.correlation) * own
             for threshold in thresholds:
                 rows += luck < guess + (1 - guess) / (1 + np.exp(-slope * (theta - threshold)))
             if self.missing:
