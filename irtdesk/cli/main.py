@@ -1,11 +1,14 @@
 """The `irtdesk` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 # Each command is the module of its name, imported only when asked for so that no command waits for another's needs.
 COMMANDS = {
@@ -18,22 +21,19 @@ COMMANDS = {
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if words is None else words)
+    """Without `words`, this is the process's own command."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if words and words[0] in COMMANDS:
-        name = words.pop(0)
-        parser = argparse.ArgumentParser(
-            f"irtdesk {name}", description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
-        )
-    else:
-        name, parser = "window", _window_parser()
-    command = importlib.import_module(f"irtdesk.cli.{name.replace('-', '_')}")
-    command.add_arguments(parser)
-    arguments = parser.parse_args(words)
+    load = _import_for_good if words is None else importlib.import_module
+    words = list(sys.argv[1:] if words is None else words)
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
     try:
-        return command.run(arguments)
+        command, parser = load(f"irtdesk.cli.{name.replace('-', '_')}"), _parser(name)
+        command.add_arguments(parser)
+        status = command.run(parser.parse_args(words))
+        print(end="", flush=True)  # a closed pipe shows here, and not as the process ends
+        return status
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -51,7 +51,20 @@ def main(words: Sequence[str] | None = None) -> int:
         return 2
 
 
-def _window_parser() -> argparse.ArgumentParser:
+def _import_for_good(module: str) -> ModuleType:
+    """Modules last as long as the process. Searching them for garbage, now and at exit, is a third of a short run."""
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _parser(name: str) -> argparse.ArgumentParser:
+    if summary := COMMANDS.get(name):
+        return argparse.ArgumentParser(f"irtdesk {name}", description=f"{summary[0].upper()}{summary[1:]}.")
     commands = "\n".join(f"  irtdesk {name:<11} {summary}" for name, summary in COMMANDS.items())
     return argparse.ArgumentParser(
         "irtdesk",
