@@ -6,13 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QStackedWidget
 
 from irtdesk.resources import EXAMPLES, ICON
 from irtdesk.ui import layout, recent
 from irtdesk.ui.start import StartPage
+from irtdesk.ui.style import style_sheet
 
 if TYPE_CHECKING:
     from irtdesk.ui.safety import Safety
@@ -33,7 +34,9 @@ class MainWindow(QMainWindow):
         """`unsaved` is the folder for copies of unsaved work. Without it, none are kept."""
         super().__init__()
         self._unsaved, self._may_close = unsaved, False
+        self._workspace: Workspace | None = None
         self.safety: Safety | None = None
+        self.setStyleSheet(style_sheet())
         self.setWindowTitle("IRT Desk")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
@@ -45,7 +48,6 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.stack)
         self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "Analysis", "View", "Help")}
         self.statusBar().showMessage("Getting ready…")
-        self._workspace: Workspace | None = None
         self._waiting: Callable[[], None] | None = None
         self._importer: threading.Thread | None = None
         self.start.open_wanted.connect(self.ask_for_file)
@@ -140,6 +142,14 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.hide()
         self.close()
+
+    def event(self, event: QEvent) -> bool:
+        """Painting passes through here, and so has the GIL throughout rather than waiting for it at every cell."""
+        if event.type() == QEvent.Type.ApplicationPaletteChange and (sheet := style_sheet()) != self.styleSheet():
+            if self._workspace:
+                self._workspace.shelve_pages()
+            self.setStyleSheet(sheet)
+        return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         project = self._workspace.project if self._workspace else None

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
-from irtdesk.plots.theme import DARK, LIGHT, Theme
+from irtdesk.plots.theme import DARK, LIGHT, Theme, theme_of
 from irtdesk.resources import FOLDER
 
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
@@ -25,10 +25,12 @@ def apply_theme() -> None:
     assert isinstance(app, QApplication)
     system = DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
     theme = {"light": LIGHT, "dark": DARK}.get(chosen_theme(), system)
-    sheet = _sheet(theme, app.font().pointSizeF())
-    if sheet != app.styleSheet():
-        app.setPalette(_palette(theme))
-        app.setStyleSheet(sheet)
+    app.setPalette(_palette(theme))
+
+
+def style_sheet() -> str:
+    """For the window, to suit the palette. On the application, a change would restyle every hidden page too."""
+    return _sheet(theme_of(QApplication.palette()), QApplication.font().pointSizeF())
 
 
 def _palette(theme: Theme) -> QPalette:

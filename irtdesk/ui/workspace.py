@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QSplitter, QStackedWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
 from irtdesk.project.results import NotSampled
@@ -47,7 +47,8 @@ class Workspace(QSplitter):
         self.toolbar = Toolbar(session, window.ask_for_file)
         self.export_menu = ExportMenu(session, self)
         self.toolbar.export.setMenu(self.export_menu)
-        self._stack = QStackedWidget()
+        self._stack, self._shelf = QStackedWidget(), QWidget()
+        self.destroyed.connect(self._shelf.deleteLater)
         self._pages: dict[int, Page[Any, Any]] = {}
         self._data: Dataset | None = None
         self._alone = False
@@ -132,11 +133,18 @@ class Workspace(QSplitter):
     def paste_cells(self, text: str) -> None:
         paste_cells(self.session, text)
 
+    def shelve_pages(self) -> None:
+        """Take the hidden pages out of the window until each is next shown, so that restyling it is quick."""
+        for page in self._pages.values():
+            if page is not self._stack.currentWidget():
+                page.setParent(self._shelf)
+
     def _page_at(self, index: int) -> Page[Any, Any]:
         if index not in self._pages:
             self._pages[index] = PAGES[index](self.session)
-            self._stack.addWidget(self._pages[index])
             keep_dividers(self._pages[index], PAGES[index].title)
+        if self._pages[index].parent() is not self._stack:
+            self._stack.addWidget(self._pages[index])
         return self._pages[index]
 
     def _turn_to(self, index: int) -> None:
