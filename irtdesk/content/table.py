@@ -15,6 +15,7 @@ from irtdesk_engine.arrays import Ints
 from irtdesk_engine.progress import SILENT, Progress
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,13 @@ class Table:
     def _arrays(self) -> dict[str, Any]:
         return {}
 
-    def value(self, row: int, key: str) -> Any:
+    def _array(self, key: str) -> Any:
         if key not in self._arrays:
             self._arrays[key] = self.frame[key].array
-        return self._arrays[key][row]
+        return self._arrays[key]
+
+    def value(self, row: int, key: str) -> Any:
+        return self._array(key)[row]
 
     def text(self, row: int, column: int) -> str:
         """A cell as it is shown."""
@@ -82,10 +86,13 @@ class Table:
         writer = csv.writer(out, delimiter="\t", lineterminator="\n")
         chosen = [self.columns[column] for column in columns]
         if header:
-            writer.writerow(_cell(column.title, "") for column in chosen)
-        for done, row in enumerate(rows.tolist()):
-            progress.report("Copying", done / rows.size)
-            writer.writerow(_cell(self.value(row, column.key), column.format) for column in chosen)
+            writer.writerow(inert(column.title) for column in chosen)
+        step = max(1, _CELLS_AT_ONCE // max(1, len(chosen)))
+        for start in range(0, rows.size, step):
+            progress.report("Copying", start / rows.size)
+            some = rows[start : start + step]
+            cells = [_cells(self._array(column.key)[some], column.format) for column in chosen]
+            writer.writerows(zip(*cells, strict=True))
         return out.getvalue()
 
 
@@ -103,9 +110,12 @@ def shown(value: Any, format_: str = "") -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _cell(value: Any, format_: str) -> str:
-    text = shown(value, format_.replace(",", ""))
-    return text.replace("−", "-") if format_ else inert(text)
+def _cells(values: Any, format_: str) -> list[str]:
+    """Each distinct value is written out once."""
+    codes, distinct = pd.factorize(values)
+    texts = (shown(value, format_.replace(",", "")) for value in distinct)
+    cells = [*(text.replace("−", "-") if format_ else inert(text) for text in texts), ""]
+    return [cells[code] for code in codes.tolist()]
 
 
 def inert(text: str) -> str:

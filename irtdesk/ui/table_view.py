@@ -69,6 +69,8 @@ class TableView(QWidget):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         header.sectionClicked.connect(self.sort)
+        # Sharing the view's selection, it would ask of every selected cell whether its whole column is selected.
+        header.setSelectionModel(QItemSelectionModel(self.model, header))
         self.tools = boxed(
             row(self.filter, self._count, None, row(self.copy_button, self.save_button, spacing=2), margin=6)
         )
