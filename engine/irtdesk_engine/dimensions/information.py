@@ -18,8 +18,9 @@ from irtdesk_engine.dimensions.point import FactorPoint, expect
 from irtdesk_engine.dimensions.propagation import Propagated
 from irtdesk_engine.dimensions.reduction import Reduced
 from irtdesk_engine.dimensions.surface import Surface
-from irtdesk_engine.mml.information import add_covariances, curvature_of_curves, log_gradients
-from irtdesk_engine.mml.lanes import WIDTH, aligned
+from irtdesk_engine.mml.information import curvature_of_curves, log_gradients
+from irtdesk_engine.mml.lanes import WIDTH
+from irtdesk_engine.mml.missing import MissingInformation
 from irtdesk_engine.mml.uncertainty import inverse_information
 from irtdesk_engine.progress import Progress
 
@@ -41,6 +42,7 @@ class _Columns:
     gradients: Floats
     """[node, category row, parameter]: d log P."""
     complete: Floats
+    missing: MissingInformation
 
 
 def by_cross_products(responses: Responses, surface: Surface) -> bool:
@@ -110,7 +112,8 @@ def _columns(surface: Surface, counts: Floats) -> _Columns:
         gradients[:, block.rows, : index.shape[1]] = by_node.reshape(surface.n_nodes, block.rows.size, -1)
         complete[own[:, :, None], own[:, None]] = curvature_of_curves(curves, block.x, counts[block.rows])
     place = np.concatenate(places).astype(np.intp)
-    return _Columns(first, place, np.repeat(parameters.factor, widths), gradients, complete)
+    missing = MissingInformation(gradients, np.zeros((1, 2, surface.n_nodes)), parameters.template.first_row, first)
+    return _Columns(first, place, np.repeat(parameters.factor, widths), gradients, complete, missing)
 
 
 class _Factor:
@@ -147,12 +150,8 @@ class _Factor:
 
     def add_within(self, answers: Responses, weights: Floats, posterior: Floats, total: Floats, means: Floats) -> None:
         """Add to the upper triangle of `total`, and fill `means` with people's weighted gradients."""
-        nodes, size = posterior.shape[1], len(total)
-        rows = aligned(nodes + 2, ((self.own.size + 2) // WIDTH + 2) * WIDTH)
-        rows[:] = 0
-        listed = answers.starts, answers.item, answers.score, np.empty(0, np.int16), weights, posterior
-        tables = self._columns.gradients, np.zeros((1, 2, nodes)), self._first_row, self._columns.first
-        add_covariances(*listed, *tables, False, np.empty((2, max(size, nodes)), np.int64), rows, total, means)
+        listed = answers.starts, answers.item, answers.score
+        self._columns.missing.add(listed, np.empty(0, np.int16), weights, posterior, total, means)
 
 
 def _missing(surface: Surface, columns: _Columns, progress: Progress, run: Patterns) -> tuple[Floats, Floats]:

@@ -9,17 +9,16 @@ from collections.abc import Callable
 import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
-from irtdesk_engine.compiled import kernel
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
 from irtdesk_engine.mml.grid import Grid
-from irtdesk_engine.mml.lanes import WIDTH, aligned, load, spread, store
+from irtdesk_engine.mml.lanes import WIDTH, aligned
 from irtdesk_engine.mml.m_step import moment_gradients
+from irtdesk_engine.mml.missing import MissingInformation
 from irtdesk_engine.mml.posterior import Posterior
 from irtdesk_engine.models.calibration import Block, Calibration
 from irtdesk_engine.progress import Progress
 
-_LEAST_WEIGHT = 1e-8
 _PRODUCTS_BETWEEN_CHECKS = 2e8
 
 
@@ -74,38 +73,23 @@ def gradient_covariances(
     for block in calibration.blocks:
         by_node = log_gradients(*block.family.derivatives(block.x, theta)).transpose(3, 0, 2, 1)
         gradients[:, block.rows, : block.x.shape[1]] = by_node.reshape(theta.size, block.rows.size, -1)
-    span = widest if banded else size
+    span, covariances = (
+        widest if banded else size,
+        MissingInformation(gradients, by_moments, calibration.first_row, first_column),
+    )
     batch = int(1 + _PRODUCTS_BETWEEN_CHECKS / (min(size, widest * responses.answered.max() + 2) * (span + 30)))
     chunks = {chunk.persons.start: chunk for chunk in posterior.chunks}
     cluster = responses.clusters if sandwich else None
     extra = 0 if not sandwich else size if cluster is None else int(cluster.max()) + 1
 
     def add(persons: slice, weights: Floats) -> Floats:
-        total, rows = np.zeros((size + extra, span + WIDTH)), aligned(theta.size + 2, (size // WIDTH + 2) * WIDTH)
-        rows[:] = 0
+        total = aligned(size + extra, (span // WIDTH + 1) * WIDTH, cleared=True)
         starts, chunk = responses.starts[persons.start : persons.stop + 1], chunks[persons.start]
-        places = np.empty((2, max(size, theta.size)), np.int64)
         for first in range(0, len(weights), batch):
             progress.report("Finding standard errors", (persons.start + first) / responses.n_persons)
-            these = slice(first, first + batch)
+            these, answers = slice(first, first + batch), (starts[first:], responses.item, responses.score)
             means = np.zeros((len(weights[these]) if sandwich else 0, size))
-            add_covariances(
-                starts[first : first + batch + 1],
-                responses.item,
-                responses.score,
-                chunk.group[these],
-                chunk.weight[these],
-                weights[these],
-                gradients,
-                by_moments,
-                calibration.first_row,
-                first_column,
-                banded,
-                places,
-                rows,
-                total[:size],
-                means,
-            )
+            covariances.add(answers, chunk.group[these], chunk.weight[these], weights[these], total, means, banded)
             if cluster is not None:
                 np.add.at(total[size:, :size], cluster[persons][these], means)
             elif sandwich:
@@ -116,83 +100,3 @@ def gradient_covariances(
     if cluster is not None:
         filling = filling.T @ filling * extra / (extra - 1)
     return missing, filling if sandwich else None
-
-
-@kernel
-def add_covariances(
-    starts: Ints,
-    item: Ints,
-    score: Ints,
-    group: Ints,
-    sampling_weight: Floats,
-    weights: Floats,
-    gradients: Floats,
-    by_moments: Floats,
-    first_row: Ints,
-    first_column: Ints,
-    banded: bool,
-    places: Ints,
-    rows: Floats,
-    total: Floats,
-    means: Floats,
-) -> None:
-    """For each person, `rows` gets √weight·(gradient − its mean) at each likely node, over the columns they touch."""
-    size, pitch, widest, stride = len(total), rows.shape[1], gradients.shape[2], total.shape[1]
-    mean, spare = (len(rows) - 2) * pitch, len(rows) - 1
-    for person in range(len(weights)):
-        likely = touched = 0
-        for node in range(weights.shape[1]):
-            if weights[person, node] > _LEAST_WEIGHT:
-                places[0, likely] = node
-                likely += 1
-        for answer in range(starts[person], starts[person + 1]):
-            i = item[answer]
-            width, row = first_column[i + 1] - first_column[i], np.uint64(first_row[i] + score[answer])
-            again = answer > starts[person] and item[answer - 1] == i
-            touched -= width if again else 0
-            for parameter in range(width):
-                own = np.uint64(touched + parameter)
-                places[1, own] = first_column[i] + parameter
-                for r in range(likely):
-                    value = gradients[np.uint64(places[0, r]), row, parameter]
-                    rows[r, own] = rows[r, own] + value if again else value
-            touched += width
-        own_group = group[person] if group.size else 0
-        share = sampling_weight[person] if sampling_weight.size else 1.0
-        for moment in range(2):
-            places[1, touched] = first_column[-1] + 2 * own_group + moment
-            for r in range(likely):
-                rows[r, touched] = by_moments[own_group, moment, places[0, r]]
-            touched += 1
-
-        for column in range(0, touched, WIDTH):
-            lane = spread(0.0)
-            for r in range(likely):
-                lane = lane + load(rows, r * pitch + column) * spread(-weights[person, places[0, r]])
-            store(rows, mean + column, lane)
-        for column in range(touched if means.size else 0):
-            means[person, places[1, column]] = -share * rows[spare - 1, column]
-        for r in range(likely):
-            root = spread(np.sqrt(share * weights[person, places[0, r]]))
-            for column in range(0, touched, WIDTH):
-                store(rows, r * pitch + column, (load(rows, r * pitch + column) + load(rows, mean + column)) * root)
-            store(rows, r * pitch + touched, spread(0.0))
-
-        for one in range(touched):
-            here = places[1, one]
-            offset = here * banded
-            stop = min(touched, one + widest if banded else size)
-            for other in range(one // WIDTH * WIDTH, stop, WIDTH):
-                lane = spread(0.0)
-                for r in range(likely):
-                    lane = lane + spread(rows[r, np.uint64(one)]) * load(rows, r * pitch + other)
-                last = min(other + WIDTH, touched) - 1
-                if not banded and places[1, last] - places[1, other] == last - other:
-                    cell = here * stride + places[1, other]
-                    store(total, cell, load(total, cell) + lane)
-                    continue
-                store(rows, spare * pitch, lane)
-                for k in range(max(other, one), min(other + WIDTH, stop)):
-                    there = np.uint64(places[1, np.uint64(k)] - offset)
-                    if there < np.uint64(stride):
-                        total[np.uint64(here), there] += rows[spare, np.uint64(k - other)]

@@ -95,8 +95,8 @@ _define(operator.add, "fadd")
 _define(operator.mul, "fmul")
 
 
-def aligned(rows: int, columns: int) -> Floats:
-    """An empty table whose lanes do not straddle cache lines."""
-    spare = np.empty(rows * columns + WIDTH)
+def aligned(rows: int, columns: int, cleared: bool = False) -> Floats:
+    """A table whose lanes do not straddle cache lines."""
+    spare = (np.zeros if cleared else np.empty)(rows * columns + WIDTH)
     skip = -spare.__array_interface__["data"][0] // 8 % WIDTH
     return spare[skip : skip + rows * columns].reshape(rows, columns)
