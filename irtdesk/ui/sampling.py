@@ -1,5 +1,6 @@
 """Bayesian fits in the window. Each waits for a button, and then runs on while the user does other things."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import irtdesk_engine as irt
@@ -20,21 +21,26 @@ class Sampling:
         self.failures: dict[Spec, Exception] = {}
         """Why the last try at each analysis gave no fit."""
         self.agreed = False
+        """The user's consent to download Stan, which holds until the window closes."""
 
     def job(self, spec: Spec) -> Job | None:
         return self._session.jobs.get((self, spec))
 
+    def set_up(self, models: Iterable[str], progress: irt.Progress) -> None:
+        """In a job: have Stan's programs for these models ready. Without consent, it may raise `StanMissing`."""
+        if programs := {program_file(irt.ALL_MODELS[model]) for model in models}:
+            irt.setup_stan(progress, sorted(programs), self.agreed)
+
     def start(self, spec: Spec, agreed: bool = False) -> None:
-        """`agreed` is the user's consent to download Stan, and holds until the window closes."""
-        session, download = self._session, self.agreed or agreed
-        if self.job(spec) or session.results.known(spec):
+        session, results = self._session, self._session.results
+        self.agreed |= agreed
+        if self.job(spec) or results.known(spec):
             return
 
         def work(progress: irt.Progress) -> None:
-            irt.setup_stan(progress, [program_file(irt.ALL_MODELS[spec.model])], download)
-            session.results.store(spec, spec.run(progress))
+            self.set_up([spec.model], progress)
+            results.store(spec, spec.run(progress))
 
-        self.agreed = download
         self.failures.pop(spec, None)
         session.jobs.submit(
             (self, spec), "Starting Stan", work, lambda _: self._done(spec), lambda e: self._failed(spec, e), long=True
@@ -44,8 +50,8 @@ class Sampling:
         session.changed.emit()
 
     def stop_unwanted(self) -> None:
-        """End the runs of analyses that are no longer in the document."""
-        wanted = {(self, analysis.spec) for analysis in self._session.document.analyses}
+        """End the runs of analyses that are no longer kept: they were deleted, or their start was undone."""
+        wanted = {(self, analysis.spec) for analysis in self._session.document.kept}
         for job in self._session.jobs.running:
             if isinstance(job.key, tuple) and job.key[0] is self and job.key not in wanted:
                 self._session.jobs.drop(job.key)

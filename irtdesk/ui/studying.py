@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 import irtdesk_engine as irt
 from irtdesk.project.studies import Request
 from irtdesk.ui.session import Session
-from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.simulation.planning import Plan, Planning
 from irtdesk_engine.simulation.spec import StudySpec
 from irtdesk_engine.simulation.study import Recovery, Study
@@ -34,7 +33,7 @@ class Studying(QObject):
         return self._made[0] if self._made else None
 
     def start(self, request: Request, planning: bool) -> None:
-        session, download = self._session, self._session.sampling.agreed
+        session = self._session
         results, plans = session.results, [found for found in session.document.studies if isinstance(found, Plan)]
         made: list[Recovery | Planning] = []
 
@@ -42,7 +41,7 @@ class Studying(QObject):
             spec = request.study(results, progress, planning)
             run = _planning(spec, plans) if planning else Recovery(spec)
             if spec.method == "bayes":
-                irt.setup_stan(progress, [program_file(irt.ALL_MODELS[spec.model])], download)
+                session.sampling.set_up([spec.model], progress)
             made.append(run)
             return run.run(progress)
 

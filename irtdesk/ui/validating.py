@@ -10,7 +10,6 @@ import irtdesk_engine as irt
 from irtdesk.project.spec import Spec
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.widgets import button, tip
-from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.validation.folds import FOLDS, USUAL_FOLDS
 
 if TYPE_CHECKING:
@@ -55,11 +54,10 @@ class Validating:
         if session.spec is None or not specs:
             return
         run, names = Run(tuple(specs), self.folds, session.spec.seed), list(map(session.document.name_of, specs))
-        session.sampling.agreed = download = session.sampling.agreed or agreed
+        session.sampling.agreed |= agreed
 
         def work(progress: irt.Progress) -> list[str]:
-            if programs := {program_file(irt.ALL_MODELS[spec.model]) for spec in specs if spec.bayes}:
-                irt.setup_stan(progress, sorted(programs), download)
+            session.sampling.set_up((spec.model for spec in specs if spec.bayes), progress)
             refusals = []
             for done, (spec, name) in enumerate(zip(specs, names, strict=True)):
                 message = f"Cross-validating {name} ({done + 1} of {len(specs)})"

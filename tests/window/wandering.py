@@ -1,5 +1,7 @@
 """An impatient user, who works any control in sight and seldom waits for the result."""
 
+import time
+
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -27,6 +29,12 @@ def pause(milliseconds):
     loop = QEventLoop()
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
+
+
+def endless(progress):
+    while True:
+        progress.report("Working", 0.5)
+        time.sleep(0.002)
 
 
 class Wanderer:
