@@ -15,7 +15,8 @@ from irtdesk_engine.arrays import Ints
 from irtdesk_engine.progress import SILENT, Progress
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
-_CELLS_AT_ONCE = 50_000
+_DIGITS = re.compile(r"\d+")
+_ROWS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,14 @@ class Table:
         """A cell as it is shown."""
         return self.columns[column].text(self.value(row, self.columns[column].key))
 
-    def arranged(self, search: str = "", by: int = -1, descending: bool = False) -> Ints:
+    def arranged(self, search: str = "", by: int = -1, descending: bool = False, progress: Progress = SILENT) -> Ints:
         """The rows whose name holds `search`, sorted on column `by` if there is one, with blanks last."""
         rows = np.arange(len(self))
         if search:
             names = self.frame[self.columns[0].key].astype(str)
             rows = rows[names.str.contains(search, case=False, regex=False, na=False).to_numpy(bool)]
         if 0 <= by < len(self.columns):
-            keys = _sort_keys(self.frame[self.columns[by].key])[rows]
+            keys = _sort_keys(self.frame[self.columns[by].key], progress)[rows]
             rows = rows[np.argsort(-keys if descending else keys, kind="stable")]
         return rows
 
@@ -87,12 +88,14 @@ class Table:
         chosen = [self.columns[column] for column in columns]
         if header:
             writer.writerow(inert(column.title) for column in chosen)
-        step = max(1, _CELLS_AT_ONCE // max(1, len(chosen)))
-        for start in range(0, rows.size, step):
-            progress.report("Copying", start / rows.size)
-            some = rows[start : start + step]
-            cells = [_cells(self._array(column.key)[some], column.format) for column in chosen]
-            writer.writerows(zip(*cells, strict=True))
+        for start in range(0, rows.size, _ROWS_AT_ONCE):
+            some, cells = rows[start : start + _ROWS_AT_ONCE], []
+            for column in chosen:
+                progress.report("Copying", start / rows.size)
+                cells.append(_cells(self._array(column.key)[some], column.format))
+            for row in zip(*cells, strict=True):  # `writerows` would hold the GIL throughout
+                progress.check()
+                writer.writerow(row)
         return out.getvalue()
 
 
@@ -110,12 +113,12 @@ def shown(value: Any, format_: str = "") -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def _cells(values: Any, format_: str) -> list[str]:
+def _cells(values: Any, format_: str) -> np.ndarray:
     """Each distinct value is written out once."""
     codes, distinct = pd.factorize(values)
     texts = (shown(value, format_.replace(",", "")) for value in distinct)
     cells = [*(text.replace("−", "-") if format_ else inert(text) for text in texts), ""]
-    return [cells[code] for code in codes.tolist()]
+    return np.array(cells, object)[codes]
 
 
 def inert(text: str) -> str:
@@ -123,7 +126,7 @@ def inert(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
 
 
-def _sort_keys(values: "pd.Series[Any]") -> np.ndarray:
+def _sort_keys(values: "pd.Series[Any]", progress: Progress) -> np.ndarray:
     """Numbers by size, ordered categories in their order, and text so that Q2 comes before Q10."""
     if pd.api.types.is_numeric_dtype(values):
         return values.to_numpy(float, na_value=np.nan)
@@ -131,9 +134,14 @@ def _sort_keys(values: "pd.Series[Any]") -> np.ndarray:
         return np.where(values.isna(), np.nan, values.cat.codes)
     codes, distinct = pd.factorize(values)
     texts = pd.Series(np.asarray(distinct, object)).astype(str)
+
+    def padded(text: str) -> str:
+        progress.check()
+        return _DIGITS.sub(lambda digits: digits[0].zfill(20), text.casefold())
+
     if all(_NUMBER.fullmatch(text) for text in texts):
         ranks = np.array([float(text.replace(",", ".")) for text in texts])
     else:
-        padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()) for text in texts]
-        ranks = np.argsort(sorted(range(len(padded)), key=padded.__getitem__)).astype(float)
+        keys = [padded(text) for text in texts]
+        ranks = np.argsort(sorted(range(len(keys)), key=keys.__getitem__)).astype(float)
     return np.append(ranks, np.nan)[codes]

@@ -1,6 +1,7 @@
 """A table in a page: it sorts, filters by name, copies as cells, and saves."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -156,10 +157,23 @@ class TableView(QWidget):
         self._session.jobs.drop(self)
         if len(table) <= _SORTED_AT_ONCE or (not search and by < 0):
             self._show(table, table.arranged(search, by, descending))
-        else:
-            self._session.jobs.submit(
-                self, "Sorting", lambda _: table.arranged(search, by, descending), lambda rows: self._show(table, rows)
-            )
+            return
+        if table is not self.model.table:  # the last analysis's figures must not stay on show meanwhile
+            self._show(table, self.model.rows if len(table) == len(self.model.table) else table.arranged())
+        self._session.jobs.submit(
+            self,
+            "Sorting",
+            partial(table.arranged, search, by, descending),
+            partial(self._show, table),
+            self._not_arranged,
+        )
+
+    def _not_arranged(self, error: Exception) -> None:
+        """No arrow or filter may claim an order that the rows do not have."""
+        self.model.sorted_by = ("", False)
+        self.filter.clear()
+        self._arrange()
+        self._session.jobs.unhandled.emit(error)
 
     def _show(self, table: Table, rows: Ints) -> None:
         bars = self.view.verticalScrollBar(), self.view.horizontalScrollBar()
