@@ -127,13 +127,15 @@ class Jobs(QObject):
         if self._live.get(job.key) is not job:
             return
         del self._live[job.key]
-        if failure is None:
-            job.done(result)
-        else:
-            if not isinstance(failure, Cancelled | InputError):
-                logging.getLogger("irtdesk").error("A job failed", exc_info=failure)
-            job.failed(failure)
-        self.changed.emit()
+        try:
+            if failure is None:
+                job.done(result)
+            else:
+                if not isinstance(failure, Cancelled | InputError):
+                    logging.getLogger("irtdesk").error("A job failed", exc_info=failure)
+                job.failed(failure)
+        finally:  # or after a fault in a callback, the status bar would show the job for ever
+            self.changed.emit()
 
 
 def explain(error: Exception) -> str:

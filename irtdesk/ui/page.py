@@ -1,8 +1,8 @@
 """The base of every page: it computes in a job when shown, remembers the result, and shows what went wrong."""
 
 from collections import OrderedDict
-from collections.abc import Hashable
-from typing import ClassVar, Generic, TypeVar, cast
+from collections.abc import Callable, Hashable
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -24,6 +24,7 @@ Options = TypeVar("Options", bound=Hashable)
 Content = TypeVar("Content")
 _REMEMBERED = 6
 _BLINK_MS = 200
+_SKETCH = "sketch"
 
 
 class Page(QWidget, Generic[Options, Content]):
@@ -47,6 +48,8 @@ class Page(QWidget, Generic[Options, Content]):
     """Whether the user changes the analysis here click after click. The findings then wait for the page."""
     long: ClassVar[bool] = False
     """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
+    sketch: ClassVar[Callable[[Context], Any] | None] = None
+    """A static method that gives the quick part of the content, to show while `compute` takes longer than a blink."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -80,6 +83,7 @@ class Page(QWidget, Generic[Options, Content]):
         self._veil_timer.timeout.connect(self._veil.show)
         self._reveal(self.notice)
         session.changed.connect(self.refresh)
+        session.started_again.connect(self._forget)
 
     def build(self) -> QWidget | QLayout:
         """Make the widgets, once, when the page is first opened."""
@@ -137,7 +141,7 @@ class Page(QWidget, Generic[Options, Content]):
         key = spec, self.options(), self._reporting
         if key == self._asked and jobs.get(self):
             return
-        jobs.drop(self)
+        self._stop()
         self.error = None
         if key in self._cache:
             self._arrived(key, self._cache[key])
@@ -146,23 +150,45 @@ class Page(QWidget, Generic[Options, Content]):
         elif self.needs_fit and self.session.fit is None:
             self._wait(spec, FIT)
         else:
-            self._asked, compute, results = key, self.compute, self.session.results
-            jobs.submit(
-                self,
-                f"Preparing {self.title}",
-                lambda progress: compute(Context(spec, results, progress, key[2]), key[1]),
-                lambda content: self._arrived(key, content),
-                self._failed,
-                long=self.long,
-            )
-            self._wait(spec, self)
+            self._start(key)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not self.long and not event.spontaneous():
-            self.session.jobs.drop(self)
+            self._stop()
+
+    def _start(self, key: tuple[Spec, Options, Reporting]) -> None:
+        (spec, options, reporting), jobs, results = key, self.session.jobs, self.session.results
+        self._asked, compute, sketch, message = key, self.compute, type(self).sketch, f"Preparing {self.title}"
+        jobs.submit(
+            self,
+            message,
+            lambda progress: compute(Context(spec, results, progress, reporting), options),
+            lambda content: self._arrived(key, content),
+            self._failed,
+            long=self.long,
+        )
+        self._wait(spec, self)
+        if sketch:
+            jobs.submit(
+                (self, _SKETCH),
+                message,
+                lambda progress: sketch(Context(spec, results, progress, reporting)),
+                self._sketched,
+                lambda _: None,  # `compute` does the same work, and reports the error
+                after_ms=_BLINK_MS,
+            )
+
+    def _stop(self) -> None:
+        self.session.jobs.drop(self)
+        self.session.jobs.drop((self, _SKETCH))
+
+    def _forget(self) -> None:
+        """What was remembered of other work would only hold its data in memory."""
+        self._cache.clear()
+        self._asked = self._shown = None
 
     def _way_out(self, spec: Spec) -> Remedy:
         """From a fit that did not come."""
@@ -180,6 +206,11 @@ class Page(QWidget, Generic[Options, Content]):
         else:
             self.notice.wait_for(job)
             self._reveal(self.notice)
+
+    def _sketched(self, content: Content) -> None:
+        self._shown, self.content = None, content
+        self._reveal(self._body)
+        self.present(content)
 
     def _arrived(self, key: tuple[Spec, Options, Reporting], content: Content) -> None:
         self._cache[key] = content
@@ -204,6 +235,7 @@ class Page(QWidget, Generic[Options, Content]):
         self._reveal(self.notice)
 
     def _reveal(self, layer: QWidget) -> None:
+        self.session.jobs.drop((self, _SKETCH))
         self._veil_timer.stop()
         for widget in (self._body, self.notice, self._veil):
             widget.setVisible(widget is layer)

@@ -9,12 +9,7 @@ from irtdesk.ui.tour import settle
 from irtdesk.ui.widgets import label
 from irtdesk_engine import Cancelled, Remedy
 from window.driving import press
-
-
-def endless(progress):
-    while True:
-        progress.report("Working", 0.5)
-        threading.Event().wait(0.002)
+from window.wandering import endless
 
 
 def test_work_runs_off_the_gui_thread_and_reports_on_it(window, session):
@@ -97,3 +92,35 @@ def test_a_fault_in_a_page_is_shown_in_place(window, page, session):
     session.set_model("3pl")
     settle(window)
     assert "ZeroDivisionError" in page.notice.message.text() and session.fit is not None
+
+
+class Slow(RaschOnly):
+    release = threading.Event()
+
+    @staticmethod
+    def sketch(context):
+        return "sketch"
+
+    @staticmethod
+    def compute(context, options):
+        Slow.release.wait(30)
+        return "whole"
+
+
+def test_a_slow_page_shows_its_sketch_meanwhile_and_does_not_remember_it(window, maths, session, qtbot):
+    maths.addWidget(page := Slow(session))
+    qtbot.waitUntil(lambda: page.presented == ["sketch"], timeout=30_000)
+    assert not page.up_to_date and not page.notice.isVisible()
+    Slow.release.set()
+    settle(window)
+    page.refresh()
+    assert page.presented == ["sketch", "whole"] and page.up_to_date
+
+
+def test_a_fault_in_a_callback_does_not_leave_the_window_looking_busy(window, session, qtbot):
+    running = []
+    session.jobs.changed.connect(lambda: running.append(len(session.jobs.running)))
+    with qtbot.captureExceptions() as raised:
+        session.jobs.submit("a", "", lambda _: 0, lambda zero: 1 / zero)
+        settle(window)
+    assert len(raised) == 1 and running == [1, 0]
