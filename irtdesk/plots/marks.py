@@ -1,12 +1,12 @@
 """From each kind of mark to pyqtgraph's items."""
 
 import math
-from functools import singledispatch
+from functools import cache, singledispatch
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QBrush, QColor, QPen
 
 from irtdesk.content.figure import Band, Bars, Colour, Curves, HeatMap, Label, Line, Mark, Points, Rule
 from irtdesk.plots.frame import Frame
@@ -104,7 +104,7 @@ def _points(mark: Points, frame: Frame) -> None:
             frame.item(pg.ErrorBarItem).setData(x=x[near], y=y[near], pen=stroke, **arms)
         if (seen := rows & inside).any():
             dots = frame.item(pg.ScatterPlotItem, pen=None)
-            dots.opts.update(size=mark.size, brush=pg.mkBrush(frame.theme.colour(shade, mark.opacity)))
+            dots.opts.update(size=mark.size, brush=_dot_brush(frame.theme, shade, mark.opacity))
             dots.setData(x[seen], y[seen])
         if (frame.x, frame.y) == frame.plot.ranges[:2]:
             for row in np.flatnonzero(rows & across & ~inside)[:_MOST_CURVES]:
@@ -166,6 +166,12 @@ def _curve(frame: Frame, x: Floats, y: Floats, stroke: QPen, fill: QColor | None
     if not np.isnan(x + y).all():
         curve = frame.item(pg.PlotCurveItem, connect="finite")
         curve.setData(x, y, pen=stroke, brush=fill, fillLevel=fill and "enclosed", antialias=smooth)
+
+
+@cache
+def _dot_brush(theme: Theme, colour: Colour, opacity: float) -> QBrush:
+    """The same one each time, since pyqtgraph draws and keeps a picture of a dot for every brush that it meets."""
+    return QBrush(theme.colour(colour, opacity))
 
 
 def _by_colour(mark: Curves | Points, frame: Frame) -> list[tuple[Colour, Bools]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QStackedWidget
 
@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.stack)
         self.menus = {name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "Analysis", "View", "Help")}
         self.statusBar().showMessage("Getting ready…")
-        self._waiting: Callable[[], None] | None = None
+        self._waiting: Callable[[], object] | None = None
         self._importer: threading.Thread | None = None
         self.start.open_wanted.connect(self.ask_for_file)
         self.start.paste_wanted.connect(self.paste_cells)
@@ -93,31 +93,21 @@ class MainWindow(QMainWindow):
             self.open_file(Path(name))
 
     def open_file(self, path: Path, title: str = "") -> None:
-        self.start.show_problem("")
-        if self._importer is None:
-            self.workspace.open_file(path.absolute(), title)
-        else:
-            self._waiting = lambda: self.open_file(path, title)
+        self._when_ready(lambda: self.workspace.open_file(path.absolute(), title))
 
     def paste_cells(self) -> None:
         """From the clipboard, which may instead hold a file that was copied."""
         clipboard = QGuiApplication.clipboard()
-        self.start.show_problem("")
         if (held := clipboard.mimeData()) and (path := _dropped_file(held)):
             self.open_file(path)
-        elif self._importer is None:
-            self.workspace.paste_cells(clipboard.text())
         else:
-            self._waiting = self.paste_cells
+            self._when_ready(lambda: self.workspace.paste_cells(clipboard.text()))
 
     def open_example(self, name: str) -> None:
         self.open_file(EXAMPLES[name].path, EXAMPLES[name].title)
 
     def open_planning(self) -> None:
-        if self._importer is None:
-            self.workspace.show_page("Recovery")
-        else:
-            self._waiting = self.open_planning
+        self._when_ready(lambda: self.workspace.show_page("Recovery"))
 
     def stop_work(self, seconds: float | None = None) -> bool:
         """Stop all jobs, wait this long for them, and say whether they have ended."""
@@ -145,10 +135,8 @@ class MainWindow(QMainWindow):
 
     def event(self, event: QEvent) -> bool:
         """Painting passes through here, and so has the GIL throughout rather than waiting for it at every cell."""
-        if event.type() == QEvent.Type.ApplicationPaletteChange and (sheet := style_sheet()) != self.styleSheet():
-            if self._workspace:
-                self._workspace.shelve_pages()
-            self.setStyleSheet(sheet)
+        if event.type() == QEvent.Type.ApplicationPaletteChange:
+            self._restyle()
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -172,6 +160,23 @@ class MainWindow(QMainWindow):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.open_file(path)
+
+    def _restyle(self) -> None:
+        """Hidden pages first leave the window, one in each turn of the event loop, so that no turn is long."""
+        if (sheet := style_sheet()) == self.styleSheet():
+            return
+        if self._workspace and self._workspace.shelve_a_page():
+            QTimer.singleShot(0, self, self._restyle)
+        else:
+            self.setStyleSheet(sheet)
+
+    def _when_ready(self, step: Callable[[], object]) -> None:
+        """At once, or else as soon as the engine is imported."""
+        self.start.show_problem("")
+        if self._importer is None:
+            step()
+        else:
+            self._waiting = step
 
     def _load(self) -> None:
         self._importer = None

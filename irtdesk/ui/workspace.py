@@ -133,17 +133,19 @@ class Workspace(QSplitter):
     def paste_cells(self, text: str) -> None:
         paste_cells(self.session, text)
 
-    def shelve_pages(self) -> None:
-        """Take the hidden pages out of the window until each is next shown, so that restyling it is quick."""
+    def shelve_a_page(self) -> bool:
+        """Take a hidden page out of the window until it is next shown, and say whether there was one."""
         for page in self._pages.values():
-            if page is not self._stack.currentWidget():
+            if self._stack.indexOf(page) not in (-1, self._stack.currentIndex()):
                 page.setParent(self._shelf)
+                return True
+        return False
 
     def _page_at(self, index: int) -> Page[Any, Any]:
         if index not in self._pages:
             self._pages[index] = PAGES[index](self.session)
             keep_dividers(self._pages[index], PAGES[index].title)
-        if self._pages[index].parent() is not self._stack:
+        if self._stack.indexOf(self._pages[index]) < 0:
             self._stack.addWidget(self._pages[index])
         return self._pages[index]
 

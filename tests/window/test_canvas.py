@@ -11,8 +11,11 @@ from irtdesk.content.figure import Axis, Bars, HeatMap, Line, Points, Rule
 from irtdesk.plots.axes import ticks
 from irtdesk.plots.canvas import Canvas
 from irtdesk.plots.panel import Panel
+from irtdesk.plots.theme import DARK, LIGHT
+from irtdesk.ui.style import choose_theme
+from irtdesk.ui.tour import settle
 from irtdesk.ui.widgets import column
-from window.driving import LEFT, pixel
+from window.driving import LEFT, pixel, turn_to
 from window.figures import X, assorted, grid_of, pixels, plot_of
 
 
@@ -153,3 +156,14 @@ def test_menus_drops_and_the_tab_key_are_left_to_the_window(canvas, qtbot):
 
 def test_numbers_on_a_short_axis_do_not_touch(qapp):
     assert all(2 <= len(ticks(Axis(""), (0, top), 1.2)) <= 3 for top in np.linspace(1, 10, 91))
+
+
+def test_a_page_that_was_hidden_comes_back_in_the_new_theme(window, maths):
+    page = turn_to(maths, "Items")
+    for name, theme in ("dark", DARK), ("light", LIGHT):
+        turn_to(maths, "Data")
+        choose_theme(name)
+        settle(window)
+        assert turn_to(maths, "Items") is page
+        for widget in (page.plot.canvas, page.table.view.horizontalHeader()):
+            assert widget.grab().toImage().pixelColor(2, 2).name() == theme.paper
