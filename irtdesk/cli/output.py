@@ -17,6 +17,7 @@ from irtdesk_engine import Finding, Fit, Progress
 from irtdesk_engine.review.gathering import flattened
 
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+_ROWS_AT_ONCE = 50_000
 
 
 def plain(text: str) -> str:
@@ -29,6 +30,8 @@ def print_json(content: Any) -> None:
 
 
 def _strict(value: Any) -> Any:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
     if isinstance(value, dict):
         return {key: _strict(inner) for key, inner in value.items()}
     if isinstance(value, np.ndarray | pd.Series):
@@ -40,9 +43,7 @@ def _strict(value: Any) -> Any:
         )
     if isinstance(value, list | tuple):
         return [inner if type(inner) is str else _strict(inner) for inner in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return _strict(value.item()) if isinstance(value, np.generic) else value
 
 
 def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
@@ -94,16 +95,20 @@ def print_findings(findings: Iterable[Finding]) -> None:
 
 def print_table(table: pd.DataFrame, decimals: int = 3) -> None:
     """Text to the left, numbers to the right, and blanks for NaN. A named index is the first column."""
-    columns = []
-    for name, values in (table.reset_index() if table.index.name else table).items():
-        if values.dtype.kind == "f":
-            cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values.tolist()]
-        else:
-            cells = [plain(str(value)) for value in values.tolist()]
-        cells.insert(0, plain(str(name)))
-        width, align = max(map(len, cells)), str.rjust if values.dtype.kind in "fiu" else str.ljust
-        columns.append([align(cell, width) for cell in cells])
-    print("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+    shown = table.reset_index() if table.index.name else table
+    columns = [_padded(str(name), values, decimals) for name, values in shown.items()]
+    for start in range(0, len(table) + 1, _ROWS_AT_ONCE):
+        rows = zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in columns), strict=True)
+        print("\n".join(map(str.rstrip, map("  ".join, rows))))
+
+
+def _padded(name: str, values: "pd.Series[Any]", decimals: int) -> np.ndarray:
+    """The heading and the cells. Most long columns have few distinct values, so each is formatted once."""
+    codes, distinct = pd.factorize(values)
+    text = f"{{:z.{decimals}f}}".format if values.dtype.kind == "f" else lambda value: plain(str(value))
+    cells = [plain(name), *map(text, distinct.tolist()), ""]
+    width, align = max(map(len, cells)), str.rjust if values.dtype.kind in "fiu" else str.ljust
+    return np.array([align(cell, width) for cell in cells], object)[np.append(0, np.where(codes < 0, -1, codes + 1))]
 
 
 @contextmanager
