@@ -272,3 +272,35 @@ def test_routing_by_ability_is_not_mistaken_for_mixed_scales(second_trait):
     assert "local_dependence" in codes(fit) if second_trait else codes(fit) == []
     passed, unchecked = passed_checks(fit, review(fit))
     assert "mixed scales" not in passed and "Abler people were given other items" in unchecked
+
+
+@pytest.mark.parametrize("model", ["2pl", "grm"])
+def test_scales_that_correlate_highly_can_be_split(model):
+    test = Paper(model, persons=4000, n_items=24)
+    test.scores[:, 12:] = test.draw(0.7 * test.theta + 0.714 * test.rng.normal(size=4000))[:, 12:]
+    fit = test.fit()
+    finding = next(found for found in review(fit) if found.code == "related_scales")
+    assert finding.remedies[0].sets == (fit.fitted.names[:12], fit.fitted.names[12:])
+    assert float(finding.evidence.split()[-1][:-1]) == pytest.approx(0.7, abs=0.05)
+    assert not {"several_scales", "model_misfit"} & set(codes(fit))
+    assert review(mended(fit, finding.remedies[0])) == ()
+
+
+def test_an_item_that_only_overfits_is_not_to_be_dropped():
+    test = Paper("rasch", persons=3000, n_items=20)
+    test.scores[:, 0] = test.luck(expit(3 * test.theta))
+    (finding,) = review(test.fit())
+    assert (finding.code, finding.items) == ("item_misfit", ("Q0",)) and "more sharply" in finding.message
+    assert [remedy.value for remedy in finding.remedies] == ["2pl"]
+
+    test.scores[:, 1] = test.luck(0.45 * expit(-4 * (test.theta + 0.8)) + expit(3 * (test.theta - 0.5)))
+    (finding,) = review(test.fit())
+    assert finding.items == ("Q0", "Q1") and finding.remedies[-1].items == ("Q1",)
+
+
+def test_misfit_that_nothing_mends_names_its_worst_pair_and_a_next_step():
+    test = Paper("grm", persons=2000, n_items=4)
+    test.scores[:, :2] = test.draw(0.75 * test.theta + 0.66 * test.rng.normal(size=2000))[:, :2]
+    (finding,) = review(test.fit())
+    assert finding.code == "model_misfit" and finding.remedies[0].action == "page"
+    assert "Q0 and Q1 have" in finding.evidence or "Q2 and Q3 have" in finding.evidence

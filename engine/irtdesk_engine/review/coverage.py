@@ -26,7 +26,7 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], str
     scaled, residuals = item_components(fit) is not None, fit.model.has_slopes or "negative_slope" not in found
     selected = gaps_follow_ability(fit)
     checks = (
-        ("mixed scales", scaled and not selected, ()),
+        ("mixed scales", scaled and not selected, ("related_scales",)),
         ("runaway slopes", fit.model.has_slopes, ("extreme_slope",)),
         (
             "dependent items",

@@ -29,6 +29,7 @@ EXPLAINS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "negative_slope": (("extreme_latent_sd", *_SIGNS), ("no_standard_error",)),
     "local_dependence": (_SIGNS, ("item_misfit",)),
     "disordered_categories": (_SIGNS, ()),
+    "related_scales": ((), ("model_misfit",)),
     "item_misfit": (_SIGNS, ()),
 }
 """Causes, the deepest first. For each: what it explains anywhere in the test, and what it explains in its own items."""

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.item_fit import item_fit
-from irtdesk_engine.findings import Finding, Remedy, few_words
+from irtdesk_engine.findings import Finding, Remedy, few_words, listing
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.models import freer_model, with_free_slopes
@@ -18,6 +18,8 @@ WEAK_SLOPE = 0.35
 SOUND_SLOPE = 0.6
 """A weak item's slope must be clearly below this."""
 _SUSPECT_ITEM_REST = 0.15
+_OVERFIT = 0.95
+"""An infit below this, with an outfit below 1, means that the item is sharper than the model's curve."""
 
 
 def item_slopes(fit: Fit, progress: Progress) -> pd.DataFrame:
@@ -59,8 +61,8 @@ def backward_items(fit: Fit, slopes: pd.DataFrame, miskeyed: Collection[str]) ->
             yield Finding(
                 "negative_slope",
                 "warning",
-                f"{named(fit.fitted, names)} {agreeing(names, 'runs', 'run')} backwards: people who do well on the "
-                "other items score lower.",
+                f"{named(fit.fitted, names)} {agreeing(names, 'runs', 'run')} backwards: people who score high on "
+                f"the other items score low on {agreeing(names, 'it', 'them')}.",
                 names,
                 (*reverse, Remedy("drop", "Drop", names)),
                 why="An item that is worded the other way round needs reversing. Otherwise it has the wrong key, or "
@@ -79,12 +81,12 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
         yield Finding(
             "weak_item",
             "warning",
-            f"{named(fit.fitted, names)} hardly {agreeing(names, 'tells', 'tell')} able people from less able ones.",
+            f"{named(fit.fitted, names)} hardly {agreeing(names, 'tells', 'tell')} high scorers from low ones.",
             names,
             (Remedy("drop", "Drop", names),),
             why="Such an item takes people's time and adds almost no precision. It may be unclear, off the topic, "
             "or so hard that everyone guesses.",
-            evidence=f"{_slope_evidence(fit, slopes[weak])} Logistic slopes of 0.5 to 3 are usual.",
+            evidence=f"{_slope_evidence(fit, slopes[weak])} Slopes of 0.5 to 3 are usual.",
         )
     for chosen in (faint & weak, faint & ~weak):
         if names := tuple(slopes.index[chosen]):
@@ -101,11 +103,16 @@ def weak_items(fit: Fit, slopes: pd.DataFrame, explained: Collection[str]) -> It
 
 
 def _slope_evidence(fit: Fit, slopes: pd.DataFrame) -> str:
-    kind = "logistic slope" if fit.model.has_slopes else "logistic slope, if set free,"
-    rows = zip(slopes.index, slopes["slope"], slopes["item_rest"], strict=True)
-    return cases(
-        [f"{quoted(name)}: {kind} {signed(slope)}, item-rest correlation {signed(r)}" for name, slope, r in rows], 3
-    )
+    """The figures are in the order in which the message names the items, or else they are a range."""
+
+    def figures(key: str) -> str:
+        values = slopes[key].tolist()
+        if len(values) > 3:
+            return f"{signed(min(values))} to {signed(max(values))}"
+        return listing([signed(value) for value in values])
+
+    s, freed = "s" * (len(slopes) > 1), " if set free" * (not fit.model.has_slopes)
+    return f"Logistic slope{s}{freed}: {figures('slope')}. Item-rest correlation{s}: {figures('item_rest')}."
 
 
 def misfitting_items(fit: Fit, explained: Collection[str], progress: Progress) -> Iterator[Finding]:
@@ -118,14 +125,21 @@ def misfitting_items(fit: Fit, explained: Collection[str], progress: Progress) -
         f"infit {row['infit']:.2f}"
         for name, row in table.sort_values("rmsd", ascending=False).iterrows()
     ]
-    drop, freer = [Remedy("drop", "Drop", names)], list(freer_model(fit))
+    noisy = tuple(table.index[~((table["infit"] < _OVERFIT) & (table["outfit"] < 1))])
+    drop = [Remedy("drop", "Drop" if noisy == names else f"Drop {few_words(noisy)}", noisy)] * bool(noisy)
+    freer, who = list(freer_model(fit)), named(fit.fitted, names)
+    if noisy:
+        message = f"The answers to {who} stray from the model's {agreeing(names, 'curve', 'curves')}."
+        why = "The item may be sound and only need a curve of another shape, so look at it before you drop it."
+    else:
+        message = f"{who} {agreeing(names, 'separates', 'separate')} people more sharply than the model allows."
+        why = "Such an item is among the best, so keep it. The model only gives it less weight than it deserves."
     yield Finding(
         "item_misfit",
-        "warning",
-        f"The answers to {named(fit.fitted, names)} stray from the model's {agreeing(names, 'curve', 'curves')}.",
+        "warning" if drop or freer else "info",
+        message,
         names,
         tuple(drop + freer if fit.model.has_slopes and len(names) <= fit.fitted.n_items / 4 else freer + drop),
-        why="The gap is both too large to ignore and too large for chance, allowing for the number of items. The "
-        "item may be sound and only need a curve of another shape, so look at it before you drop it.",
+        why=f"The gap is both too large to ignore and too large for chance, allowing for the number of items. {why}",
         evidence=cases(texts, 3),
     )

@@ -87,17 +87,24 @@ def poor_fit(fit: Fit, progress: Progress) -> Iterator[Finding]:
     # M2 costs far more than the rest, so it is asked only when the misfit would be large enough to matter.
     large = _excess(fit, progress) > POOR_SRMSR**2 and not gaps_follow_ability(fit, progress)
     if large and (test := m2(fit, progress)).p < 0.01:
-        remedies = _mending_merge(fit, progress) if fit.model.has_slopes else freer_model(fit)
+        remedies = tuple(_mending_merge(fit, progress) if fit.model.has_slopes else freer_model(fit))
         yield Finding(
             "model_misfit",
             "warning",
             "The model does not reproduce how the items go together.",
-            remedies=tuple(remedies),
+            remedies=remedies or (Remedy("page", "Look for subscales", value="Dimensions/Explore"),),
             why="Items may differ in slope more than the model allows, or share passages, wording or a second "
             "ability. Scores are then somewhat less precise than they look.",
             evidence=f"Item correlations are off by {found:.3f} (SRMSR), where chance gives up to {chance:.3f}. "
-            f"{test.name} is {test.value:,.0f} on {test.df:,.0f} df, with an RMSEA of {test.rmsea:.3f}.",
+            f"{test.name} is {test.value:,.0f} on {test.df:,.0f} df, with an RMSEA of {test.rmsea:.3f}."
+            + ("" if remedies else _worst_pair(fit)),
         )
+
+
+def _worst_pair(fit: Fit) -> str:
+    found = q3(fit)
+    pairs = [named(fit.fitted, [found.names[item] for item in sorted(pair)]) for pair in found.largest(1)]
+    return "".join(f" {pair} have the most in common beyond ability." for pair in pairs)
 
 
 def _excess(fit: Fit, progress: Progress) -> float:

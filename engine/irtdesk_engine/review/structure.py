@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from irtdesk_engine.analysis.dependence import LARGE_Q3, clusters, near_copies, q3
-from irtdesk_engine.analysis.eigenvalues import chance_eigenvalues, item_components
+from irtdesk_engine.analysis.eigenvalues import chance_eigenvalues, count_dimensions, item_components
+from irtdesk_engine.analysis.factor_analysis import factor_analysis
 from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
-from irtdesk_engine.analysis.scales import separate_scales
+from irtdesk_engine.analysis.scales import memberships, separate_scales
 from irtdesk_engine.analysis.screening import linked_sets
+from irtdesk_engine.arrays import Floats
 from irtdesk_engine.findings import Finding, Remedy, counted, listing
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
@@ -22,6 +24,9 @@ AS_ONE = 0.85
 LEAST_Q3 = 0.15
 """In a short test the mean Q3 is so far below 0 that a flagged pair may hardly correlate. It must reach this too."""
 MOST_PARTS = 12
+_LEAST_IN_A_SUBSCALE = 5
+_ONE_TRAIT = 0.85
+"""Factors that correlate more than this say the same about people."""
 
 
 def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
@@ -29,10 +34,10 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
         return
     scales, components = separate_scales(fit, progress), item_components(fit, progress)
     if scales is None or components is None:
+        yield from _related_scales(fit, progress)
         return
     count, assigned = len(scales.sets), tuple(name for names in scales.sets for name in names)
     between = np.abs(scales.correlations[np.triu_indices(count, 1)])
-    spread = f"{between.min():.2f} to " * (count > 2) + f"{between.max():.2f}"
     values = listing([f"{value:.1f}" for value in components.values[:count]], count)
     left = fit.fitted.n_items - len(assigned)
     message, which = with_sets(
@@ -43,14 +48,44 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
         "warning",
         message,
         assigned,
-        (Remedy("split", f"Split into {count} scales", value="scales", sets=scales.sets),),
+        (_split(scales.sets),),
         why="The model assumes one ability. Fitted to several, it gives a blend that can still look reliable, and a "
         "whole scale may seem weak or reversed. Splitting shows one scale at a time, to be judged by itself.",
         evidence=f"{which}The item correlations have eigenvalues of {values}, where one ability would give a "
-        f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. The scales correlate {spread}."
+        f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. {_correlating(between)}"
         + f" The split leaves out {counted(left, 'item')}, which could not be placed."
         * bool(left),
     )
+
+
+def _related_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
+    """Long sets of items that may share a score, and yet differ enough to have their own. Short ones are testlets."""
+    if (components := item_components(fit, progress)) is None or (count := count_dimensions(fit, progress)) < 2:
+        return
+    rotated, names = factor_analysis(components, count), pair_tables(fit).sample.responses.names
+    places = sorted(np.flatnonzero(row).tolist() for row in memberships(rotated.loadings))
+    between = np.abs(rotated.correlations[np.triu_indices(count, 1)])
+    if min(map(len, places)) < _LEAST_IN_A_SUBSCALE or between.max() > _ONE_TRAIT:
+        return
+    sets = tuple(tuple(names[item] for item in own) for own in places)
+    message, which = with_sets(fit.fitted, f"The items fall into {count} related scales", sets)
+    yield Finding(
+        "related_scales",
+        "info",
+        message,
+        remedies=(_split(sets),),
+        why="One score sums them up fairly, but it hides who is stronger on one than on another. Splitting shows "
+        "whether each is reliable enough to be reported by itself.",
+        evidence=which + _correlating(between),
+    )
+
+
+def _split(sets: tuple[tuple[str, ...], ...]) -> Remedy:
+    return Remedy("split", f"Split into {len(sets)} scales", value="scales", sets=sets)
+
+
+def _correlating(between: Floats) -> str:
+    return f"The scales correlate {f'{between.min():.2f} to ' * (between.size > 1)}{between.max():.2f}."
 
 
 def runaway_slopes(fit: Fit, found: Finding, progress: Progress) -> Finding:
