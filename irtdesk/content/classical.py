@@ -15,7 +15,7 @@ from irtdesk_engine.analysis.options import OptionCurves, option_curves, option_
 from irtdesk_engine.data.by_option import OMITTED, is_keyed
 from irtdesk_engine.data.responses import Item
 
-_SHARE = Column("share", "Right", "The proportion right. Outside 0.1 to 0.9, an item tells few people apart.", ".2f")
+SHARE = Column("share", "Right", "The proportion right. Outside 0.1 to 0.9, an item tells few people apart.", ".2f")
 _MEAN = Column(
     "mean", "Mean", "The mean score, counted from 0. Near either end, an item tells few people apart.", ".2f"
 )
@@ -51,24 +51,34 @@ class ClassicalContent:
 def classical_content(context: Context) -> ClassicalContent:
     fit, progress = context.fit, context.progress
     found, names = classical(fit, progress), fit.fitted.names
-    columns = [Column("item", "Item"), _SHARE if fit.fitted.is_binary else _MEAN, *_COLUMNS]
+    columns = [Column("item", "Item"), SHARE if fit.fitted.is_binary else _MEAN, *_COLUMNS]
     table = Table("Classical statistics", found.items.reset_index(), columns, item_colours(context.spec, names))
-    options, curves, correlations = None, {}, {}
+    options, by_option = None, option_plots(context)
     if is_keyed(fit.responses):
-        frame, curves = option_table(fit, progress), option_curves(fit, progress)
+        frame = option_table(fit, progress)
         frame = frame[frame["item"].isin(names)].assign(key=lambda rows: np.where(rows["is_key"], "✓", ""))
         options = Table("Options", frame, _OPTION_COLUMNS, item_colours(context.spec, frame["item"]))
-        correlations = dict(zip(zip(frame["item"], frame["option"], strict=True), frame["correlation"], strict=True))
-    items, axis = {item.name: item for item in fit.responses.items}, ability_axis(context.metric)
+    items = {item.name: item for item in fit.responses.items}
 
     def category_plot(name: str) -> Plot:
         return _category_plot(items[name], found.categories, names.index(name))
 
     def option_plot(name: str) -> Plot:
-        return _option_plot(items[name], curves[name], correlations, axis) if name in curves else category_plot(name)
+        return by_option.get(name) or category_plot(name)
 
     alpha = f"Cronbach's alpha is {number(found.alpha, '.3f')}. " if np.isfinite(found.alpha) else ""
     return ClassicalContent(table, alpha + found.note, options, category_plot, option_plot)
+
+
+def option_plots(context: Context) -> dict[str, Plot]:
+    """For each fitted item that is scored by a key."""
+    fit, axis = context.fit, ability_axis(context.metric)
+    if not is_keyed(fit.responses):
+        return {}
+    frame, curves = option_table(fit, context.progress), option_curves(fit, context.progress)
+    correlations = dict(zip(zip(frame["item"], frame["option"], strict=True), frame["correlation"], strict=True))
+    keyed = (item for item in fit.responses.items if item.name in curves)
+    return {item.name: _option_plot(item, curves[item.name], correlations, axis) for item in keyed}
 
 
 def _option_plot(item: Item, curves: OptionCurves, correlations: dict[tuple[str, str], float], axis: Axis) -> Plot:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import theta_axis
-from irtdesk.content.figure import Axis, Grid, Plot
+from irtdesk.content.common import expected_axis, theta_axis
+from irtdesk.content.figure import Grid, Plot
 from irtdesk.content.side_by_side import Tests, lines, parameter_plots, precision_plots, score_plot
 from irtdesk.content.table import Column, Table
 from irtdesk.project.document import Analysis
@@ -145,13 +145,10 @@ def _item_curves(tests: Tests, metric: Metric) -> dict[str, Plot]:
     curves = {
         name: dict(zip(test.fit.fitted.items, test.expected_scores(theta), strict=True)) for name, test in tests.items()
     }
-    plots = {}
+    plots, blank = {}, np.full(theta.size, np.nan)
     for item in base.fitted.items:
-        top, blank = item.most_points, np.full(theta.size, np.nan)
         # A fit without the item keeps its place, so that each analysis has the same colour in every plot.
         marks = lines(theta, {name: found.get(item, blank) for name, found in curves.items()})
-        y = Axis("Probability" if top == 1 else "Expected score", (-0.02 * top, 1.02 * top))
-        plots[item.name] = Plot(
-            item.name, axis, y, [m for m, c in zip(marks, curves.values(), strict=True) if item in c]
-        )
+        shown = [mark for mark, found in zip(marks, curves.values(), strict=True) if item in found]
+        plots[item.name] = Plot(item.name, axis, expected_axis(item.most_points), shown)
     return plots

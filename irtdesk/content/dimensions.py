@@ -99,7 +99,7 @@ def _loadings(found: Exploration, colours: list[int]) -> Table:
     grouping = f"The factor on which the item loads most, if that is {LEAST_LOADING} or more."
     columns = [
         Column("item", "Item"),
-        *[Column("proposed", "Group", grouping)] * bool(proposed),
+        *[Column("proposed", "Proposed", grouping)] * bool(proposed),
         *(
             Column(f"on {place}", name, _LOADING_TIP, ".2f", quiet_below=LEAST_LOADING)
             for place, name in enumerate(loadings.columns)

@@ -19,6 +19,7 @@ from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
 from irtdesk_engine.analysis.shorten import runaway_items
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.findings import counted
+from irtdesk_engine.result import Fit
 from irtdesk_engine.review.wording import named
 
 FULL, REDUCED = "Full test", "Reduced test"
@@ -45,6 +46,8 @@ _DECISIONS = (
 class DropOutContent:
     headline: str
     scale_note: str
+    caveats: str
+    """The part of that note that bears on how far the figures can be trusted."""
     figures: Table
     summary: Grid
     moved: Grid
@@ -63,11 +66,13 @@ def dropout_content(context: Context) -> DropOutContent:
         against_raw.append(replace(against_raw[0], title=f"{REDUCED} · nothing dropped yet", marks=()))
     precision = precision_plots({name: tests[name] for name in sides}, metric)
     moved = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
+    caveats = _caveats(full)
     return DropOutContent(
         _headline(result),
-        _scale_note(result, metric),
+        f"{_scale_note(result, metric)}\n{caveats}".strip(),
+        caveats,
         _figures(sides, metric),
-        Grid("Scores against raw scores, and precision", [*against_raw, *precision], 2),
+        Grid(f"EAP scores and their precision, on the full test's {metric.name}", [*against_raw, *precision], 2),
         Grid("Before against after: on the dashed diagonal, nothing moved", moved, 2 if len(moved) > 3 else len(moved)),
         _people(result, metric),
         mark_choices(full, metric, progress),
@@ -101,11 +106,14 @@ def _scale_note(result: DropOut, metric: Metric) -> str:
     full = result.full.test.fit
     same = "mean and SD" if full.model.has_slopes else "mean, and the same logit"
     note = f"EAP scores, on the full test's {metric.name}"
-    note += f": both tests give these people's ability the same {same}." if result.dropped else "."
-    note += whole_test_note(full)
+    return note + (f": both tests give these people's ability the same {same}." if result.dropped else ".")
+
+
+def _caveats(full: Fit) -> str:
+    note = whole_test_note(full)
     if steep := runaway_items(full):
         note += f"\n⚠ Runaway slopes ({named(full.fitted, steep)}) overstate the full test's precision."
-    return note
+    return note.strip()
 
 
 def _figures(sides: dict[str, Side], metric: Metric) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import NotApplicable, item_colours
+from irtdesk.content.common import LOW_RELIABILITY, NotApplicable, item_colours
 from irtdesk.content.dimensions import NO_FACTOR, correlation_table
 from irtdesk.content.figure import Axis, Mark, Plot, Points, Rule
 from irtdesk.content.item_table import parameter_column
@@ -19,7 +19,7 @@ from irtdesk_engine.analysis.conventions import Metric, Reporting
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.findings import most_serious_first
 
-_LOW_RELIABILITY, _MAINLY_GENERAL, _CLOSE = 0.7, 0.7, 0.85
+_MAINLY_GENERAL, _CLOSE = 0.7, 0.85
 _SE_TIP = "The standard error: the true value is probably within two of these. Blank if it cannot be estimated."
 _RELIABILITY_TIP = (
     "The share of the spread in this factor's scores that is not error. Under 0.7 is too low to judge individuals. "
@@ -88,7 +88,7 @@ def _tiles(result: FactorFit, factors: pd.DataFrame) -> tuple[Tile, ...]:
                 number(reliability),
                 "Of the general score.",
                 _RELIABILITY_TIP,
-                reliability < _LOW_RELIABILITY,
+                reliability < LOW_RELIABILITY,
             ),
         )
     (one, other, closest), weakest = result.closest_pair, factors["reliability"].idxmin()
@@ -96,7 +96,7 @@ def _tiles(result: FactorFit, factors: pd.DataFrame) -> tuple[Tile, ...]:
     return (
         better,
         Tile("Closest factors", number(closest), f"{one} with {other}.", hint, abs(closest) > _CLOSE),
-        Tile("Lowest reliability", number(least), f"Of {weakest}.", _RELIABILITY_TIP, least < _LOW_RELIABILITY),
+        Tile("Lowest reliability", number(least), f"Of {weakest}.", _RELIABILITY_TIP, least < LOW_RELIABILITY),
     )
 
 

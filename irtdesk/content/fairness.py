@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.common import expected_axis, item_colours, theta_axis
 from irtdesk.content.figure import Axis, Plot
 from irtdesk.content.groups import group_lines, group_name, grouped_fit
 from irtdesk.content.summary import SIGNS
@@ -89,11 +89,13 @@ def fairness_content(
     curves = {}
     for index, (name, row) in enumerate(zip(fit.fitted.names, result.table.to_dict("records"), strict=True)):
         context.progress.check()
-        top, worst = fit.fitted.items[index].most_points, result.groups.index(row["group"] or result.groups[0])
+        height, worst = (
+            expected_axis(fit.fitted.items[index].most_points),
+            result.groups.index(row["group"] or result.groups[0]),
+        )
         expected = result.item_curves(index, theta)
         if row["group"]:
             expected[np.isnan(result.gaps[index])] = np.nan
-        height = Axis("Probability" if top == 1 else "Expected score", (-0.02 * top, 1.02 * top))
         others = names[0] if len(names) == 2 else "the others"
         note = f"At equal ability, {names[worst]} scores {number(row['gap'], '+.2f')} against {others}."
         lines = group_lines(names, theta, expected, [base, worst])

@@ -102,9 +102,7 @@ def difference_content(context: Context, reference: str | None = None) -> Differ
     theta, axis = theta_axis(fit, metric)
     densities, means = normal_densities(fit.calibration.populations, theta), frame["mean"].to_numpy()
     lines = group_lines(names, theta, densities, [base, int(means.argmax()), int(means.argmin())])
-    fills = [Band(theta, 0 * theta, density, colour=group) for group, density in enumerate(densities)] * (
-        len(names) < 4
-    )
+    fills = [Band(theta, 0 * theta, curve, colour=group) for group, curve in enumerate(densities) if len(names) < 4]
     distributions = Plot("Ability in each group", axis, Axis("Density"), [*fills, *lines])
     tiles = (*_tiles(frame, names, base), _errors_tile(responses))
     table = Table("Groups", frame.reset_index(), columns)
@@ -133,7 +131,7 @@ def _tiles(frame: pd.DataFrame, names: list[str], base: int) -> list[Tile]:
         )
     ]
     if np.isfinite(row["raw_d"]):
-        line = f"Error included. {interval('raw_low', 'raw_high')}"
+        line = f"Shrunk by measurement error. {interval('raw_low', 'raw_high')}"
         tiles.append(Tile("On raw scores", f"d = {number(row['raw_d'])}", line, _RAW_TIP))
     return tiles
 

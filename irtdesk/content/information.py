@@ -5,8 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from irtdesk.content.common import item_colours, theta_axis, whole_test_note
-from irtdesk.content.credible import BAND
+from irtdesk.content.common import BAND, item_colours, theta_axis, whole_test_note
 from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Plot
 from irtdesk.content.scale import ability_text, error_axis, error_text, score_name
 from irtdesk.content.table import number

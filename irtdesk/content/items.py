@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from irtdesk.content.common import item_colours, theta_axis
-from irtdesk.content.credible import BAND
+from irtdesk.content.classical import SHARE, option_plots
+from irtdesk.content.common import BAND, expected_axis, item_colours, theta_axis
 from irtdesk.content.figure import Axis, Band, Curves, Grid, Line, Mark, Plot, Points
 from irtdesk.content.item_table import item_table
 from irtdesk.content.table import Table
 from irtdesk.project.results import Context
+from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.curves import category_curves, expected_scores
 from irtdesk_engine.analysis.observed import ObservedCurve, observed_curves
 from irtdesk_engine.arrays import Floats
@@ -17,7 +18,6 @@ from irtdesk_engine.data.responses import Item
 from irtdesk_engine.review.gathering import review
 
 BINS = 15
-_PROBABILITY = Axis("Probability", (-0.02, 1.02))
 _OBSERVED = "Observed, with 95% interval"
 
 
@@ -26,14 +26,14 @@ class ItemsContent:
     table: Table
     dropped: tuple[str, ...]
     details: Mapping[str, tuple[Plot, ...]]
-    """For each fitted item: its curve, or its category curves and its expected score."""
+    """For each fitted item: its curve and any options, or its category curves and its expected score."""
     grid: Grid
     overlay: Plot
 
 
 def items_content(context: Context, bins: int = BINS) -> ItemsContent:
     spec, fit, progress = context.spec, context.fit, context.progress
-    table = item_table(context, review(fit, progress))
+    table, options = _with_shares(item_table(context, review(fit, progress)), context), option_plots(context)
     (theta, axis), names = theta_axis(fit, context.metric), fit.fitted.names
     colours, expected = item_colours(spec, names), expected_scores(fit, theta)
     seen, categories = observed_curves(fit, bins, progress), category_curves(fit, theta)
@@ -46,19 +46,27 @@ def items_content(context: Context, bins: int = BINS) -> ItemsContent:
         if bands:
             details[item.name] = _banded(details[item.name], bands, place, colours[place])
         panels.append(_small(details[item.name][-1], item.name))
+        if item.name in options and not rating:
+            details[item.name] += (options[item.name],)
     top = int(fit.fitted.most_points.max())
     what = "Probability of the higher score" if top == 1 else "Expected score"
     overlay = Plot(
         f"All items · {what.lower()}",
         axis,
-        _score_axis(top),
+        expected_axis(top),
         [Curves(theta, expected, names, colours)],
     )
     return ItemsContent(table, spec.dropped, details, Grid(f"{what}: model and observed", panels), overlay)
 
 
-def _score_axis(top: int) -> Axis:
-    return _PROBABILITY if top == 1 else Axis("Score, from 0", (-0.02 * top, 1.02 * top))
+def _with_shares(table: Table, context: Context) -> Table:
+    """The proportion right is the first thing that a teacher asks of an item."""
+    if not context.fit.fitted.is_binary:
+        return table
+    shares = table.frame["item"].map(classical(context.fit, context.progress).items["share"])
+    return replace(
+        table, frame=table.frame.assign(share=shares), columns=[*table.columns[:2], SHARE, *table.columns[2:]]
+    )
 
 
 def _counts(seen: ObservedCurve, prefix: str = "") -> list[str]:
@@ -82,7 +90,7 @@ def _mean_plot(item: Item, axis: Axis, theta: Floats, expected: Floats, seen: Ob
             colour="ink",
         ),
     ]
-    return Plot(f"{item.name} · {what}", axis, _score_axis(item.most_points), marks)
+    return Plot(f"{item.name} · {what}", axis, expected_axis(item.most_points), marks)
 
 
 def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: ObservedCurve) -> Plot:
@@ -93,7 +101,7 @@ def _category_plot(item: Item, axis: Axis, theta: Floats, curves: Floats, seen: 
         marks.append(
             Points(seen.theta, seen.share[k], seen.low[k], seen.high[k], labels=labels, size=4, opacity=0.8, colour=k)
         )
-    return Plot(f"{item.name} · probability of each answer", axis, _PROBABILITY, marks)
+    return Plot(f"{item.name} · probability of each answer", axis, expected_axis(1), marks)
 
 
 def _banded(plots: tuple[Plot, ...], bands: Bands, place: int, colour: int) -> tuple[Plot, ...]:

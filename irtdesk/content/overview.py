@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irtdesk.content.common import item_colours, theta_axis
+from irtdesk.content.common import LOW_RELIABILITY, item_colours, theta_axis
 from irtdesk.content.figure import Axis, Band, Bars, Line, Mark, Plot, Points, Rule
 from irtdesk.content.scale import ability_text, error_text, score_name
 from irtdesk.content.table import number
@@ -25,22 +25,21 @@ _FIT_FOR = (
     (0.7, "Enough for groups, but rough for individuals."),
     (-1.0, "Too low to judge individuals."),
 )
-_LOW_RELIABILITY = 0.7
 _CROWDED = 0.1
 _EVERYONE = 0.99999
 _EVIDENCE = {
     "Items": ("extreme_slope", "negative_slope", "weak_item", "thin_category", "disordered_steps", "duplicate_item"),
     "Model fit/Items": ("item_misfit",),
     "Model fit/Pairs": ("local_dependence", "repeated_item", "model_misfit"),
-    "Dimensions/Explore": ("several_scales",),
+    "Dimensions/Explore": ("several_scales", "related_scales"),
     "Model fit/Classical": ("disordered_categories",),
-    "Model fit/Options": ("wrong_key",),
-    "People": ("unusual_people",),
+    "Model fit/Distractors": ("wrong_key",),
+    "People/Odd answers": ("unusual_people",),
 }
 _NAMED_POINTS = 20
 _DOUBTS = {
     "Means little until the problem below is mended.": ("options_as_ratings", "several_scales", "not_converged"),
-    "Overstated while some evidence counts twice.": ("duplicate_item", "repeated_item", "local_dependence"),
+    "Overstated, as some items repeat others in part.": ("duplicate_item", "repeated_item", "local_dependence"),
     "Overstated while slopes run away.": ("extreme_slope",),
 }
 
@@ -72,7 +71,7 @@ def overview_content(context: Context) -> OverviewContent:
     problems = [finding for finding in findings if finding.severity != "info"]
     headline = f"{counted(len(problems), 'problem')} to look at before you rely on these scores"
     if not problems:
-        rough = round(verdict(fit).reliability, 2) < _LOW_RELIABILITY
+        rough = round(verdict(fit).reliability, 2) < LOW_RELIABILITY
         headline = (
             f"No {'serious ' * bool(findings)}faults found"
             + ", but the test is too short or weak to be precise" * rough
@@ -113,7 +112,7 @@ def verdict_tiles(fit: Fit, metric: Metric) -> tuple[Tile, ...]:
         doubt or _fit_for(found.reliability),
         "The share of the spread in scores that is not error (marginal reliability). Under 0.7 is too low to judge "
         "individuals; decisions that matter call for 0.9. It holds only if the model does.",
-        bool(doubt) or round(found.reliability, 2) < _LOW_RELIABILITY,
+        bool(doubt) or round(found.reliability, 2) < LOW_RELIABILITY,
     )
     return reliability, _range_tile(found, metric), _targeting_tile(fit, found)
 

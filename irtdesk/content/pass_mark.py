@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.scale import ability_text, decimals
+from irtdesk.content.scale import ability_text, decimals, score_name
 from irtdesk.content.table import Column
 from irtdesk.project.results import Context, NotSampled
 from irtdesk_engine.analysis.conventions import Metric
@@ -28,6 +28,8 @@ class MarkChoices:
     middle: float
     sd: float
     decimals: int
+    unit: str
+    """'θ' or 'score'."""
     raw_cuts: Floats
     """The pass mark for each raw score on the full test, from 1 up. Empty if raw scores give none."""
     passing_total: float
@@ -57,7 +59,7 @@ def mark_choices(full: Fit, metric: Metric, progress: Progress) -> MarkChoices:
     (mean, sd), test = full.overall_moments, Linked(full)
     total = np.nan if metric.cut is None else passing_total(test, metric.cut, progress)
     cuts = np.empty(0) if metric.cut is None else metric.score(raw_cuts(test, progress))
-    return MarkChoices(metric.score(mean), metric.score.spread(sd), decimals(metric), cuts, total)
+    return MarkChoices(metric.score(mean), metric.score.spread(sd), decimals(metric), score_name(metric), cuts, total)
 
 
 def outcome(context: Context) -> Outcome:
@@ -73,14 +75,16 @@ def outcome(context: Context) -> Outcome:
     test = linked(fit, full, progress)
     decided, cut = decisions(test, metric.cut, progress), float(test.link.back(metric.cut))
     parts = [f"{decided.passes.sum():,} pass and {decided.fails.sum():,} fail."]
+    total = passing_total(test, metric.cut, progress)
     if full is not fit:
-        here = ability_text(context.metric, cut)
-        parts.append(
-            f"The mark is the full test's{f', and is {here} here' * (here != ability_text(metric, metric.cut))}."
-        )
-    if np.isfinite(total := passing_total(test, metric.cut, progress)):
+        score = ability_text(context.metric, cut)
+        here = [score] * (score != ability_text(metric, metric.cut))
+        here += [f"a raw {total:.0f} of {fit.fitted.most_points.sum():,}"] * bool(np.isfinite(total))
+        either = " or ".join(here)
+        parts.append(f"The mark is set on the full test{f', and is {either} on this one' * bool(here)}.")
+    if np.isfinite(total):
         raw = raw_scores(fit.fitted)
         complete = (raw["answered"] == fit.fitted.n_items).to_numpy()
         if differ := int((complete & ((raw["raw"] >= total).to_numpy() != decided.passes)).sum()):
-            parts.append(f"Going by a raw score of {total:.0f} would change {counted(differ, 'result')}.")
+            parts.append(f"Going by raw scores alone would change {counted(differ, 'result')}.")
     return Outcome(marks, " ".join(parts), decided.results, cut)

@@ -1,28 +1,29 @@
 """Each person's score, and how it relates to their raw score."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.credible import interval_columns, interval_plot, rater_plot
 from irtdesk.content.data import background_columns, person_column
 from irtdesk.content.figure import Axis, Plot, Rule, scatter
 from irtdesk.content.pass_mark import RESULT, Outcome, outcome
 from irtdesk.content.person_fit import PERSON_FIT_COLUMNS, person_fit_frame
-from irtdesk.content.scale import ability_axis, error_axis, scale_columns
+from irtdesk.content.scale import ability_axis, error_axis, scale_columns, score_format
+from irtdesk.content.standings import best_first, ranking_plot, rater_plot
 from irtdesk.content.table import Column, Table, number, shown
 from irtdesk.project.results import Context
+from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.raw_scores import raw_scores, standardised
 from irtdesk_engine.analysis.reliability import empirical_reliability
-from irtdesk_engine.arrays import Bools
+from irtdesk_engine.analysis.standings import standings
+from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import counted
 
 _MOST_GROUPS = 60
 _DIAGONAL = "On the diagonal, both are equally many SDs from the mean."
-_COLUMNS = (
+_THETA = (
     Column("theta", "θ", "The person's estimated ability. Blank if their answers give no score.", ".2f"),
     Column(
         "se",
@@ -31,9 +32,17 @@ _COLUMNS = (
         ".2f",
         True,
     ),
+)
+_RAW = (
     Column("raw", "Raw", "The sum of the person's scores on the fitted items, each counted from 0.", ",.0f"),
     Column("possible", "Out of", "The highest raw score possible on the items that they answered.", ",.0f", True),
     Column("z", "Raw z", "Raw ÷ Out of, in standard deviations from the mean of the reference people.", ".2f"),
+)
+_RANK = Column("rank", "Rank", "1 is the highest score. People with the same score share a rank.", ",.0f")
+_DOUBT = "The rank if they are {} everyone whose interval overlaps theirs."
+_RANK_RANGE = (
+    Column("best", "At best", _DOUBT.format("above"), ",.0f", True),
+    Column("worst", "At worst", _DOUBT.format("below"), ",.0f", True),
 )
 
 
@@ -51,60 +60,87 @@ class Reference:
 @dataclass(frozen=True)
 class PeopleContent:
     table: Table
+    """For files and reports. The page shares its columns out among the next three."""
+    scores: Table
+    ranking: Table
+    patterns: Table
+    """The most unusual first. Its frame has each row's `person`."""
     against_raw: Plot
     """Or the raters' severities, if the fit has them: raw scores from different raters are not comparable."""
+    errors: Plot
+    intervals: Plot
     precision: Plot
+    """Whichever of the last two says more about this fit."""
     references: tuple[Reference, ...]
     """The groups on which raw scores could be standardised."""
     outcome: Outcome
 
 
 def people_content(context: Context, method: str = "eap", reference: Reference | None = None) -> PeopleContent:
-    fit, metric = context.fit, context.metric
-    responses, groups = fit.responses, _groups(fit.responses)
-    theta, se = fit.theta(method, context.progress)
-    raw = raw_scores(fit.fitted).join(person_fit_frame(context))
-    members = groups.get(reference) if reference else None
-    z = standardised(raw["share"].to_numpy(), members)
-    background = background_columns(responses)
-    abilities = fit.abilities(context.progress) if method == "eap" else None
-    ends = interval_columns(context, abilities) if abilities else []
-    passing = outcome(context)
-    marked: list[tuple[Column, Any]] = [] if passing.results is None else [(RESULT, passing.results)]
-    frame = raw.assign(
-        id=responses.ids,
+    fit, metric, passing = context.fit, context.metric, outcome(context)
+    groups, background = _groups(fit.responses), background_columns(fit.responses)
+    (theta, se), ranks = fit.theta(method, context.progress), standings(fit, method, context.progress)
+    raw = raw_scores(fit.fitted)
+    z = standardised(raw["share"].to_numpy(), groups.get(reference) if reference else None)
+    frame = raw.join([person_fit_frame(context), ranks[["rank", "best", "worst"]]]).assign(
+        id=fit.responses.ids,
+        result=passing.results,
         **metric.scores(theta, se),
+        **{end: metric.score(ranks[end]) for end in ("low", "high")},
         z=z,
-        **{column.key: values for column, values in (*marked, *ends, *background)},
+        **{column.key: values for column, values in background},
     )
-    scored = [*scale_columns(metric), *_COLUMNS[:2], *(column for column, _ in ends), *_COLUMNS[2:]]
-    others = [*PERSON_FIT_COLUMNS, *(column for column, _ in background)]
-    table = Table("Scores", frame, [person_column(responses), *(column for column, _ in marked), *scored, *others])
+    who, result = person_column(fit.responses), [RESULT] * (passing.results is not None)
+    scored, ends = [*scale_columns(metric), *_THETA], _interval_columns(metric)
+    about, sampled = [column for column, _ in background], method == "eap" and bool(fit.draws)
+    everything = [who, *result, *scored, *ends * sampled, *_RAW, *PERSON_FIT_COLUMNS, _RANK, *about]
+    ranked, oddest = frame.loc[best_first(ranks).index], frame.sort_values("lz", kind="stable")
+    errors, intervals = _error_plot(context, method), ranking_plot(context, ranks, method)
+    on = str(reference) if reference in groups else "everyone"
+    return PeopleContent(
+        Table("Scores", frame, everything),
+        Table("Scores", frame, [who, *result, _RANK, *scored[:2], *_RAW, *about]),
+        Table("Ranking", ranked.reset_index(drop=True), [who, _RANK, *_RANK_RANGE, scored[0], *ends]),
+        Table("Person fit", oddest.reset_index(names="person"), [who, *PERSON_FIT_COLUMNS, scored[0]]),
+        rater_plot(context) or _against_raw(context, method, z, on, passing.cut),
+        errors,
+        intervals,
+        intervals if sampled else errors,
+        tuple(groups),
+        passing,
+    )
 
-    on = "everyone" if members is None else str(reference)
-    mean, sd = fit.overall_moments
-    cut = [] if passing.cut is None else [Rule(y=passing.cut, name="Pass mark", colour="warning")]
-    against_raw = Plot(
+
+def _interval_columns(metric: Metric) -> list[Column]:
+    hint = "The {} end of the score's 95% interval: from the draws of a Bayesian fit, or else at 1.96 standard errors."
+    return [
+        Column("low", "2.5%", hint.format("lower"), score_format(metric), True),
+        Column("high", "97.5%", hint.format("upper"), score_format(metric), True),
+    ]
+
+
+def _against_raw(context: Context, method: str, z: Floats, on: str, cut: float | None) -> Plot:
+    fit = context.fit
+    (mean, sd), theta = fit.overall_moments, fit.theta(method, context.progress)[0]
+    mark = [] if cut is None else [Rule(y=cut, name="Pass mark", colour="warning")]
+    return Plot(
         "Ability against raw score",
         Axis(f"Raw score, standardised on {on}"),
-        ability_axis(metric, detail=method.upper()),
-        [Rule(y=mean, slope=sd), scatter(z, theta, responses.ids), *cut],
+        ability_axis(context.metric, detail=method.upper()),
+        [Rule(y=mean, slope=sd), scatter(z, theta, fit.responses.ids), *mark],
         note=_DIAGONAL if np.isfinite(z).any() else "These people's raw scores do not vary.",
     )
+
+
+def _error_plot(context: Context, method: str) -> Plot:
+    fit, metric = context.fit, context.metric
+    theta, se = fit.theta(method, context.progress)
     reliability, unscored = empirical_reliability(fit, method, context.progress), int(np.isnan(theta).sum())
     notes = [f"Empirical reliability {number(reliability)}."] if np.isfinite(reliability) else []
     if unscored:
         notes.append(f"No score for {counted(unscored, 'person', 'people')}.")
-    precision = Plot(
-        "How sure each score is",
-        ability_axis(metric, detail=method.upper()),
-        error_axis(metric),
-        [scatter(theta, se, responses.ids)],
-        note=" ".join(notes),
-    )
-    if abilities:
-        precision = interval_plot(context, abilities, " ".join(notes))
-    return PeopleContent(table, rater_plot(context) or against_raw, precision, tuple(groups), passing)
+    axes = ability_axis(metric, detail=method.upper()), error_axis(metric)
+    return Plot("How sure each score is", *axes, [scatter(theta, se, fit.responses.ids)], note=" ".join(notes))
 
 
 def _groups(responses: Responses) -> dict[Reference, Bools]:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from irtdesk.content.figure import Axis, Bars, Line, Plot, Rule, scatter
 from irtdesk.content.scale import ability_axis
+from irtdesk.content.standings import person_label
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.table import Column, Table, number
 from irtdesk.project.results import Context
@@ -45,10 +46,10 @@ def answers_content(context: Context, person: int | None) -> tuple[str, Table]:
     fit, people = context.fit, person_fit(context.fit, context.progress)
     hint = " Select anyone to see theirs." * (person is None)
     if person is None:
-        person = int(people["p"].fillna(1).to_numpy().argmin())
+        person = int(people["lz"].fillna(np.inf).to_numpy().argmin())
     answers = person_answers(fit, person, context.progress).sort_values("z", key=lambda z: -z.abs(), kind="stable")
     frame = answers.assign(flag=np.where(answers["odd"], SIGNS["warning"], "")).reset_index(drop=True)
-    who = f"{'Row ' * (fit.responses.person_ids is None)}{fit.responses.ids[person]}"
+    who = person_label(context, person)
     lz, odd = people["lz"].iloc[person], int(answers["odd"].sum())
     pattern = f" (lz* {number(lz)}{', the most unusual' * bool(hint)})" if np.isfinite(lz) else ""
     among = counted(len(answers), "answer")

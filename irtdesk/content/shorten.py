@@ -30,7 +30,8 @@ def proposal(context: Context, length: int, target: Range | None) -> Proposal:
     form = shorten(test, length, ends, context.progress)
     sentence = (
         f"Keep {listing([quoted(name) for name in form.kept], 12)}. They hold {form.share:.0%} of the information "
-        f"{'there' if target else 'about these people'}, for a reliability of about {number(form.reliability)}."
+        f"{'there' if target else 'about these people'}, for a reliability of about {number(form.reliability)} "
+        "before refitting."
     )
     if form.passed_over:
         sentence += f" Left out of the reckoning for runaway slopes: {named(fit.fitted, form.passed_over)}."

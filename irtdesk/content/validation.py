@@ -1,7 +1,7 @@
 """How well one analysis predicts what it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -178,6 +178,7 @@ def gap_plot(title: str, x: str, y: str, gaps: pd.DataFrame, colours: Sequence[i
     names, (gap, se) = gaps.index.tolist(), gaps.to_numpy(np.float64).T
     low, high, places = gap - 2 * se, gap + 2 * se, np.arange(len(names), dtype=np.float64)[::-1]
     points = Points(gap, places, x_low=low, x_high=high, labels=names, items=names * bool(colours), colours=colours)
+    points = replace(points, texts=[""] * len(names))  # the axis names them, the selected one included
     ends = np.nan_to_num([0, limit, *low, *gap, *high])
     margin = 0.05 * float(np.ptp(ends)) or 1.0
     across = Axis(f"{x}, ± 2 SE", (ends.min() - margin, ends.max() + margin))

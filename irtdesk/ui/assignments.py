@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from PySide6.QtCore import QModelIndex, QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, QSignalBlocker, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from irtdesk.content.dimensions import DimensionsContent
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import action, button, choice, column, label, row
+from irtdesk.ui.widgets import Grow, action, button, choice, column, label, row
 from irtdesk_engine import InputError
 from irtdesk_engine.dimensions.structure import KINDS, Structure
 from irtdesk_engine.findings import few_words
@@ -39,12 +39,12 @@ class Assignments(QWidget):
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(lambda place: self._offer(view.viewport().mapToGlobal(place)))
         top = column(
-            self.kind, self._about, row(label("Fill from"), self.from_proposal, self.from_names, None, spacing=6)
+            self.kind,
+            self._about,
+            row(label("Fill from"), self.from_proposal, self.from_names, None, spacing=6),
+            margin=(12, 10, 10, 2),
         )
-        top.setContentsMargins(12, 10, 10, 2)
-        layout = column(top, self.table, row(self.move_button, margin=8), spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(top, Grow(self.table), row(self.move_button, margin=8), spacing=0))
         session.changed.connect(self._draw)
 
     @property
@@ -63,9 +63,8 @@ class Assignments(QWidget):
         if self._content is None or self._drawn == (self._content, structure := self.structure):
             return
         self._drawn = self._content, structure
-        self.kind.blockSignals(True)
-        self.kind.setCurrentIndex(self.kind.findData(structure.kind))
-        self.kind.blockSignals(False)
+        with QSignalBlocker(self.kind):
+            self.kind.setCurrentIndex(self.kind.findData(structure.kind))
         self._about.setText(KINDS[structure.kind][1])
         self.table.set_table(self._content.assignments(structure))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from irtdesk.content.summary import SIGNS
 from irtdesk.ui.remedies import remedy_buttons, way_to_cell
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import button, column, label, refill, row, tip
+from irtdesk.ui.widgets import Grow, button, column, label, refill, row, tip
 from irtdesk_engine.findings import Finding, without_options
 
 _LONGEST = 330
@@ -34,11 +34,8 @@ class Banner(QFrame):
         for widget, name in (self._back, "Previous finding"), (self.next_button, "Next finding"), (close, "Hide"):
             widget.setAccessibleName(name)
         steps = row(self.why_button, self._back, self._place, self.next_button, close, spacing=0)
-        top = row(self._sign, self.message, self._remedies, steps)
-        top.setStretch(1, 1)
-        layout = column(top, self.why, spacing=4)
-        layout.setContentsMargins(14, 7, 8, 7)
-        self.setLayout(layout)
+        top = row(self._sign, Grow(self.message), self._remedies, steps)
+        self.setLayout(column(top, self.why, margin=(14, 4, 8, 4), spacing=4))
         self.hide()
         session.problem.connect(self._problem)
 

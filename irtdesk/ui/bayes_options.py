@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QGridLayout,
     QPlainTextEdit,
-    QPushButton,
     QSpinBox,
     QWidget,
 )
@@ -25,7 +24,7 @@ from irtdesk.project.files import replacing
 from irtdesk.project.spec import Spec
 from irtdesk.ui.saving import ask_where
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import boxed, button, choice, column, label, row, tip
+from irtdesk.ui.widgets import Grow, boxed, button, choice, column, enter_presses, label, row, tip
 from irtdesk_engine.bayes.estimate import prior_names
 from irtdesk_engine.bayes.options import CHAINS, DEFAULT_PRIORS, DEFAULT_SEED, DRAWS, MOST_SEED, prior_range
 from irtdesk_engine.bayes.programs import program_file, program_text
@@ -134,12 +133,9 @@ class BayesOptionsDialog(QDialog):
         priors = column(label("PRIORS", "caption"), grid)
         if "threshold" in names:
             priors.addWidget(label(_USED_TWICE, "muted", wrap=True))
-        body = row(sampler, priors, spacing=20)
-        body.setStretch(1, 1)
+        body = row(sampler, Grow(priors), spacing=20)
         self.setLayout(column(body, buttons, margin=16, spacing=14))
-        for other in self.findChildren(QPushButton):
-            other.setAutoDefault(False)
-        fit.setDefault(True)
+        enter_presses(self, fit)
         self._show(spec.bayes or irt.BayesOptions(), spec.seed)
 
     def _show(self, options: irt.BayesOptions, seed: int) -> None:

@@ -4,11 +4,12 @@ from PySide6.QtWidgets import QFrame
 
 from irtdesk.project.spec import Spec
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import Line, button, choice, fill, label, row
+from irtdesk.ui.widgets import Grow, Line, button, choice, fill, label, row
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.findings import counted
 
 _ALL = "All items together"
+_REGROUP = "Move items between the scales, and fit all of them in one model."
 
 
 def look_at(session: Session, structure: Structure | None, name: str, page: str = "") -> None:
@@ -40,13 +41,10 @@ class DimensionBar(QFrame):
         self._session, self._wanted = session, True
         self.setObjectName("header")
         self.setAccessibleName("The dimension on show")
-        self.choice, self.note = choice("Dimension"), Line(role="muted")
+        self.choice, self.note = choice("Scale"), Line(role="muted")
         self.choice.currentIndexChanged.connect(self._chosen)
-        back = button("Factors…", lambda: session.page_wanted.emit("Dimensions/Model"), "See all the factors.", "quiet")
-        layout = row(label("Dimension"), self.choice, self.note, back)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(14, 4, 8, 4)
-        self.setLayout(layout)
+        back = button("Regroup…", lambda: session.page_wanted.emit("Dimensions/Model"), _REGROUP, "quiet")
+        self.setLayout(row(label("Scale"), self.choice, Grow(self.note), back, margin=(14, 3, 8, 2)))
         session.changed.connect(self._update)
         self.hide()
 

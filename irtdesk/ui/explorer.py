@@ -1,13 +1,13 @@
 """Help's curve explorer."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QSlider, QWidget
 
 from irtdesk.content.explorer import explorer_plot
 from irtdesk.content.table import number
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import column, label
+from irtdesk.ui.widgets import column, enter_presses, label
 
 # Lowest, highest and starting values, in hundredths.
 _SLIDERS = {
@@ -39,8 +39,7 @@ class Explorer(QDialog):
             for place, widget in enumerate((label(title), slider, self._values[name], label(meaning, "muted"))):
                 grid.addWidget(widget, line, place)
         self.setLayout(column(self.view, grid, margin=14))
-        for tool in self.findChildren(QPushButton):
-            tool.setAutoDefault(False)
+        enter_presses(self, None)
         self.sliders["a"].setFocus()
         self._draw()
 

@@ -1,7 +1,6 @@
 """The part of the Dimensions page that fits the chosen model and shows it."""
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.factors import FactorContent, factor_content
 from irtdesk.project.results import Context
@@ -9,11 +8,12 @@ from irtdesk.ui.dimension_bar import look_at
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.finding_card import FindingCard
 from irtdesk.ui.page import Page
+from irtdesk.ui.remedies import copy_command
 from irtdesk.ui.session import Session
 from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, refill, row, split
+from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, refill, row, scrolling, split, stack
 from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.dimensions.structure import Structure
 
@@ -39,18 +39,12 @@ class FactorResults(Page[Structure, FactorContent]):
         self.dimension = choice("The factor to look at")
         look = button("Show its items", self._look, "Fit this factor's items by themselves, for all the other pages.")
         copy = button("Copy command", self._copy, "The command that repeats this fit.", "quiet")
-        actions = row(label("On the other pages, look at"), self.dimension, look, None, copy)
+        actions = row(label("On the other pages, look at"), self.dimension, look, None, copy, margin=(12, 4, 12, 8))
         parts = self.tiles, self.verdict, self.note, self._problems, self.factors, self.correlations, self._notes
-        summary = QScrollArea(widgetResizable=True)
-        summary.setFrameShape(QFrame.Shape.NoFrame)
-        summary.setAccessibleName("The fitted model")
-        summary.setWidget(boxed(column(*parts, None, margin=12)))
-        actions.setContentsMargins(12, 4, 12, 8)
+        summary = scrolling(boxed(column(*parts, None, margin=12)), "The fitted model")
         self.plot, self.loadings, self.scores = FigureView(session), TableView(session), TableView(session)
-        self._views = QStackedWidget()
         loadings = split((self.plot, 1), (self.loadings, 1), vertical=True)
-        for view in (boxed(column(summary, actions, spacing=0)), loadings, self.scores):
-            self._views.addWidget(view)
+        self._views = stack(boxed(column(summary, actions, spacing=0)), loadings, self.scores)
         return self._views
 
     def set_structure(self, structure: Structure) -> None:
@@ -100,5 +94,4 @@ class FactorResults(Page[Structure, FactorContent]):
 
     def _copy(self) -> None:
         if self.content is not None:
-            QGuiApplication.clipboard().setText(self.content.command)
-            self.session.said.emit("Copied the command")
+            copy_command(self.session, self.content.command)

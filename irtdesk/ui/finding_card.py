@@ -7,7 +7,7 @@ from irtdesk.content.overview import evidence_for
 from irtdesk.content.summary import SIGNS
 from irtdesk.ui.remedies import remedy_buttons, way_to_cell
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import button, column, label, row
+from irtdesk.ui.widgets import Grow, button, column, label, row
 from irtdesk_engine.findings import Finding, counted, without_options
 
 
@@ -38,8 +38,7 @@ class FindingCard(QFrame):
         self.why_button = button(title, self._explain, "What this means.", "quiet")
         self.why_button.setCheckable(True)
         links = [*pages, *[self.why_button] * bool(self.why.text())]
-        top = row(_text(without_options(finding.message), "" if note else "strong"))
-        top.setStretch(0, 1)
+        top = row(Grow(_text(without_options(finding.message), "" if note else "strong")))
         body = column(top, spacing=6)
         if not remedies:
             top.addLayout(column(row(*links, spacing=0), None))
@@ -54,14 +53,14 @@ class FindingCard(QFrame):
             body.addLayout(row(*remedies, *links, None, spacing=6))
         body.addWidget(self.why)
         self.why.hide()
-        layout = row(
-            column(label(SIGNS[finding.severity], "muted" if finding.severity == "info" else "warning"), None),
-            body,
-            spacing=10,
+        self.setLayout(
+            row(
+                column(label(SIGNS[finding.severity], "muted" if finding.severity == "info" else "warning"), None),
+                Grow(body),
+                margin=(12, 10, 12, 10),
+                spacing=10,
+            )
         )
-        layout.setStretch(1, 1)
-        layout.setContentsMargins(12, 10, 12, 10)
-        self.setLayout(layout)
 
     def _explain(self) -> None:
         self.why.setVisible(self.why_button.isChecked())

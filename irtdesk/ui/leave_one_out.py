@@ -9,7 +9,7 @@ from irtdesk.project.spec import Spec
 from irtdesk.ui.jobs import AFTER_A_REDRAW_MS, explain
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import button, column, label, row
+from irtdesk.ui.widgets import Grow, button, column, label, row
 from irtdesk_engine.analysis.conventions import Reporting
 
 
@@ -24,9 +24,7 @@ class LeaveOneOutView(QWidget):
         self.note.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self.retry = button("Try again", self._start, role="quiet")
         self.retry.hide()
-        footer = row(self.note, self.retry)
-        footer.setStretch(0, 1)
-        footer.setContentsMargins(12, 0, 6, 0)
+        footer = row(Grow(self.note), self.retry, margin=(12, 0, 6, 0))
         self.setLayout(column(self.table, footer, spacing=2))
         session.changed.connect(self._update)
 

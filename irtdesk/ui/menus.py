@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence, QUndoGroup
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
 from PySide6.QtWidgets import QMenu
 
 from irtdesk.resources import EXAMPLES
@@ -12,6 +12,7 @@ from irtdesk.ui.about import About
 from irtdesk.ui.explorer import Explorer
 from irtdesk.ui.manual import Manual
 from irtdesk.ui.pages import PAGES
+from irtdesk.ui.remedies import copy_command
 from irtdesk.ui.scoring import ask_and_score
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.widgets import action
@@ -102,10 +103,9 @@ def _edit(menu: QMenu, window: "MainWindow", workspace: "Workspace") -> list[QAc
 def _analysis(menu: QMenu, workspace: "Workspace") -> list[QAction]:
     session, sidebar = workspace.session, workspace.sidebar
 
-    def copy_command() -> None:
+    def copy() -> None:
         if session.spec:
-            QGuiApplication.clipboard().setText(session.spec.command(*session.document.reporting.words()))
-            session.said.emit("Copied the command")
+            copy_command(session, session.spec.command(*session.document.reporting.words()))
 
     entries = [
         action(menu, "&Keep", sidebar.keep, "Ctrl+K"),
@@ -116,7 +116,7 @@ def _analysis(menu: QMenu, workspace: "Workspace") -> list[QAction]:
         action(menu, "Restore &all items", lambda: session.restore(session.spec.dropped if session.spec else ())),
         menu.addSeparator(),
         action(menu, "&Fit", session.refit, "F5"),
-        action(menu, "Copy the co&mmand that repeats it", copy_command),
+        action(menu, "Copy the co&mmand that repeats it", copy),
     ]
     action(menu, "&Cancel what is running", workspace.status.cancel, "Ctrl+.")
     return entries

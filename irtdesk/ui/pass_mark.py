@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from irtdesk.content.pass_mark import MarkChoices
@@ -21,13 +22,12 @@ def score_box(name: str) -> QDoubleSpinBox:
 
 def set_score(box: QDoubleSpinBox, choices: MarkChoices, value: float) -> None:
     """Suit the box to the scale, without a signal."""
-    box.blockSignals(True)
-    box.setDecimals(choices.decimals)
-    box.setSingleStep(10.0 ** (1 - choices.decimals))
-    reach = 8 * max(choices.sd, 10.0 ** (2 - choices.decimals))
-    box.setRange(min(value, choices.middle - reach), max(value, choices.middle + reach))
-    box.setValue(value)
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.setDecimals(choices.decimals)
+        box.setSingleStep(10.0 ** (1 - choices.decimals))
+        reach = 8 * max(choices.sd, 10.0 ** (2 - choices.decimals))
+        box.setRange(min(value, choices.middle - reach), max(value, choices.middle + reach))
+        box.setValue(value)
 
 
 class PassMark(QWidget):
@@ -43,7 +43,7 @@ class PassMark(QWidget):
         self.raw.setAccessibleName("Pass mark as a raw score")
         self.raw.setKeyboardTracking(False)
         self.raw.setSpecialValueText("–")
-        for box, widest in (self.score, "−0000.00"), (self.raw, "0000"):
+        for box, widest in (self.score, "θ −000.00"), (self.raw, "000 of 000"):
             box.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + _ARROWS)
         self.setLayout(row(self.on, self.score, self._or, self.raw, spacing=6))
         self.on.clicked.connect(lambda on: self._set(self.score.value() if on else None))
@@ -55,10 +55,11 @@ class PassMark(QWidget):
         self.on.setChecked(mark is not None)
         set_score(self.score, choices, choices.middle if mark is None else mark)
         self.score.setEnabled(mark is not None)
-        self.raw.blockSignals(True)
-        self.raw.setRange(0, choices.raw_cuts.size)
-        self.raw.setValue(0 if math.isnan(choices.passing_total) else int(choices.passing_total))
-        self.raw.blockSignals(False)
+        self.score.setPrefix("θ " * (choices.unit == "θ"))
+        with QSignalBlocker(self.raw):
+            self.raw.setRange(0, choices.raw_cuts.size)
+            self.raw.setSuffix(f" of {choices.raw_cuts.size}")
+            self.raw.setValue(0 if math.isnan(choices.passing_total) else int(choices.passing_total))
         for widget in (self._or, self.raw):
             widget.setEnabled(bool(choices.raw_cuts.size))
 

@@ -18,8 +18,7 @@ class PersonAnswers(QWidget):
         self._person: int | None = None
         self._data = session.spec and session.spec.data
         self.caption, self.table = Line(role="strong"), TableView(session)
-        heading = row(self.caption)
-        heading.setContentsMargins(12, 8, 8, 0)
+        heading = row(self.caption, margin=(12, 8, 8, 0))
         self.setLayout(column(heading, self.table, spacing=0))
         people.view.selectionModel().currentRowChanged.connect(self._chosen)
 
@@ -40,7 +39,8 @@ class PersonAnswers(QWidget):
 
     def _chosen(self, current: QModelIndex) -> None:
         if current.isValid() and self._session.fit is not None:
-            self._person = int(self._people.model.rows[current.row()])
+            model = self._people.model
+            self._person = int(model.table.value(int(model.rows[current.row()]), "person"))
             self.refresh()
 
     def _show(self, content: tuple[str, Table]) -> None:

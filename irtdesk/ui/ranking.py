@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from PySide6.QtWidgets import QLayout, QStackedWidget
+from PySide6.QtWidgets import QLayout
 
 from irtdesk.content.ranking import K_FOLD, MEASURES, RankingContent, ranking_content
 from irtdesk.project.document import Analysis
@@ -11,7 +11,7 @@ from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.notice import Notice
 from irtdesk.ui.page import Page
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Line, boxed, button, choice, column, label, row, split
+from irtdesk.ui.widgets import Grow, Line, boxed, button, choice, column, label, row, split, stack
 
 Options = tuple[tuple[Analysis, ...], str, int, Hashable]
 """The analyses, the measure, the number of folds, and something that changes when there are new results."""
@@ -33,14 +33,11 @@ class RankingView(Page[Options, RankingContent]):
         self.run_button = button("Cross-validate all", self._run, hint, "primary")
         self.use_button = button("Use it", self._use, "Make the analysis that predicts best the current one.")
         self.table, self.plot, self.progress = TableView(session), FigureView(session), Notice(session)
-        top = row(column(self.verdict, self.note, spacing=3), self.use_button, self.run_button)
-        top.setStretch(0, 1)
-        top.setContentsMargins(12, 6, 12, 0)
-        results = column(top, split((self.table, 3), (self.plot, 2)), spacing=2)
-        results.setStretch(1, 1)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(boxed(results))
-        self._stack.addWidget(self.progress)
+        top = row(
+            Grow(column(self.verdict, self.note, spacing=3)), self.use_button, self.run_button, margin=(12, 6, 12, 0)
+        )
+        results = column(top, Grow(split((self.table, 3), (self.plot, 2))), spacing=2)
+        self._stack = stack(boxed(results), self.progress)
         self.measure.currentIndexChanged.connect(self.refresh)
         return column(self._stack)
 

@@ -1,9 +1,10 @@
-"""What each remedy's button does."""
+"""What the buttons that pages share do: each remedy, and copying a command."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import reduce
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
 from irtdesk.project.document import Document
@@ -18,6 +19,11 @@ from irtdesk_engine.dimensions.exploring import labels_for
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.findings import Finding, Remedy
 from irtdesk_engine.review.wording import named
+
+
+def copy_command(session: Session, command: str) -> None:
+    QGuiApplication.clipboard().setText(command)
+    session.said.emit("Copied the command")
 
 
 def _show_page(session: Session, remedy: Remedy) -> None:

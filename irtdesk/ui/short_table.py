@@ -15,7 +15,8 @@ class ShortTable(TableView):
 
     def __init__(self, session: Session, most_rows: int = 6) -> None:
         super().__init__(session)
-        self._most_rows = most_rows
+        self._most_rows, self._rows = most_rows, 1
+        self.view.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         self.tools.hide()
         layout = self.layout()
         assert isinstance(layout, QBoxLayout)
@@ -25,6 +26,10 @@ class ShortTable(TableView):
 
     def set_table(self, table: Table, unticked: Collection[str] | None = None, least_rows: int = 1) -> None:
         super().set_table(table, unticked)
-        rows = max(least_rows, min(len(table), self._most_rows))
-        edges = self.view.horizontalHeader().sizeHint().height() + self.view.horizontalScrollBar().sizeHint().height()
-        self.view.setFixedHeight(edges + rows * self.view.verticalHeader().defaultSectionSize())
+        self._rows = max(least_rows, min(len(table), self._most_rows))
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        view, bar = self.view, self.view.horizontalScrollBar()
+        edges = view.horizontalHeader().sizeHint().height() + bar.sizeHint().height() * (bar.maximum() > 0)
+        view.setFixedHeight(edges + self._rows * view.verticalHeader().defaultSectionSize() + 1)

@@ -1,6 +1,6 @@
 """The dialog that proposes a short form."""
 
-from PySide6.QtWidgets import QDialog, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from irtdesk.content.figure import Range
 from irtdesk.content.pass_mark import MarkChoices
@@ -10,7 +10,7 @@ from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.jobs import explain
 from irtdesk.ui.pass_mark import score_box, set_score
 from irtdesk.ui.session import Session
-from irtdesk.ui.widgets import button, choice, column, label, row
+from irtdesk.ui.widgets import Grow, button, choice, column, enter_presses, label, row
 from irtdesk_engine.findings import counted
 
 _PEOPLE, _MARK, _RANGE = range(3)
@@ -36,17 +36,16 @@ class ShortenDialog(QDialog):
         self.view, self.sentence = FigureView(session), label(wrap=True)
         self.drop_button = button("Drop the others", self.accept, role="primary")
         wish = label("Keep"), self.length, label("items, with most information"), self.target
-        layout = column(
-            row(*wish, self.low, self._and, self.high, None),
-            self.view,
-            self.sentence,
-            row(None, button("Cancel", self.reject), self.drop_button),
-            margin=14,
+        self.setLayout(
+            column(
+                row(*wish, self.low, self._and, self.high, None),
+                Grow(self.view),
+                self.sentence,
+                row(None, button("Cancel", self.reject), self.drop_button),
+                margin=14,
+            )
         )
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        for tool in self.findChildren(QPushButton):
-            tool.setAutoDefault(False)
+        enter_presses(self, self.drop_button)
         for box in (self.length, self.low, self.high):
             box.valueChanged.connect(self._propose)
         self.target.currentIndexChanged.connect(self._propose)

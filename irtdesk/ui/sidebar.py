@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QInputDialog, QListWidget, QListWidgetItem, QMenu
 
+from irtdesk.project.document import Analysis
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import Line, action, button, column, label, row, tip
 
@@ -18,6 +19,8 @@ class Sidebar(QFrame):
         super().__init__()
         self.setObjectName("sidebar")
         self._session = session
+        self._listed: list[Analysis] = []
+        """Those of one file stand together."""
         self.analyses, self.pages = _list("Analyses"), _list("Pages")
         for title, question in pages:
             QListWidgetItem(title, self.pages).setToolTip(tip(question))
@@ -66,7 +69,7 @@ class Sidebar(QFrame):
 
     def _chosen(self, index: int) -> None:
         if index >= 0:
-            self._session.show(self._session.document.analyses[index].spec, "change of analysis")
+            self._session.show(self._listed[index].spec, "change of analysis")
 
     def _menu(self, place: QPoint) -> None:
         menu = QMenu(self)
@@ -77,26 +80,27 @@ class Sidebar(QFrame):
         menu.popup(self.analyses.mapToGlobal(place))
 
     def _update(self) -> None:
-        document, analyses = self._session.document, self._session.document.analyses
+        document = self._session.document
+        files = [analysis.spec.data.file for analysis in document.analyses]
+        analyses = self._listed = sorted(document.analyses, key=lambda analysis: files.index(analysis.spec.data.file))
         data = document.current.data if document.current else None
-        self.analyses.blockSignals(True)
-        # Rows are reused, since this may run inside the list's own handling of a click.
-        while self.analyses.count() > len(analyses):
-            self.analyses.takeItem(self.analyses.count() - 1)
-        for index, analysis in enumerate(analyses):
-            item = self.analyses.item(index) or QListWidgetItem(self.analyses)
-            spec, draft = analysis.spec, analysis.spec == document.draft
-            item.setText(
-                analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
-            )
-            state = "Not kept: the next change in this file replaces it." if draft else ""
-            item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
-            font = item.font()
-            font.setItalic(draft)
-            item.setFont(font)
-            if spec == document.current:
-                self.analyses.setCurrentRow(index)
-        self.analyses.blockSignals(False)
+        with QSignalBlocker(self.analyses):
+            # Rows are reused, since this may run inside the list's own handling of a click.
+            while self.analyses.count() > len(analyses):
+                self.analyses.takeItem(self.analyses.count() - 1)
+            for index, analysis in enumerate(analyses):
+                item = self.analyses.item(index) or QListWidgetItem(self.analyses)
+                spec, draft = analysis.spec, analysis.spec == document.draft
+                item.setText(
+                    analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
+                )
+                state = "Not kept: the next change in this file replaces it." if draft else ""
+                item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
+                font = item.font()
+                font.setItalic(draft)
+                item.setFont(font)
+                if spec == document.current:
+                    self.analyses.setCurrentRow(index)
         self.keep_button.setVisible(document.current is not None and document.current == document.draft)
         self._file.setText(data.name if data else "")
         self._file.setToolTip(tip(self._file.text()))

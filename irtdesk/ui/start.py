@@ -91,8 +91,7 @@ def _card(title: str, line: str, clicked: Callable[[], object]) -> QPushButton:
     card.setToolTip(tip(line))
     card.setAutoDefault(True)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    layout = column(Line(title, "strong"), Line(line, "muted"), spacing=1)
-    layout.setContentsMargins(12, 8, 12, 8)
+    layout = column(Line(title, "strong"), Line(line, "muted"), margin=(12, 8, 12, 8), spacing=1)
     card.setLayout(layout)
     card.setFixedHeight(2 * card.fontMetrics().height() + 20)
     return card

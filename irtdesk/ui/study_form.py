@@ -50,7 +50,6 @@ class StudyForm(QWidget):
         self.centring, self.replications, self.seed = choice("Centring", _CENTRING), _box(REPLICATIONS), _box(_SEED)
         self.model.setToolTip(tip("Choose another model than the true one to see what the wrong model costs."))
         self.replications.setMinimum(0)
-        self.replications.setSpecialValueText("Usual")
         self.seed.setValue(DEFAULT_SEED)
         self._fit = _form(self.model, self.method, self.priors, self.centring, self.replications, self.seed)
         self.setLayout(
@@ -175,6 +174,7 @@ class StudyForm(QWidget):
             self._method = method
             usual = f"Usual is {USUAL_REPLICATIONS[method]}, or {USUAL_FOR_PLAN[method]} at each size of a plan."
             self.replications.setToolTip(tip(f"{REPLICATIONS.meaning} {usual}"))
+            self.replications.setSpecialValueText(f"Usual ({USUAL_REPLICATIONS[method]})")
             self.replications.setValue(0)
             priors = BAYES_PRIORS if method == "bayes" else PRIORS
             fill(self.priors, [(title, name, hint) for name, (title, hint) in priors.items()])

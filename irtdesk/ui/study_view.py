@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
 from irtdesk.content.figure import Grid
@@ -13,7 +13,7 @@ from irtdesk.content.table import Table
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, boxed, choice, column, fill, label, row, split, tip
+from irtdesk.ui.widgets import Grow, Switch, boxed, choice, column, fill, label, row, split, tip
 from irtdesk_engine.findings import Finding
 from irtdesk_engine.simulation.planning import TARGET
 from irtdesk_engine.simulation.targets import kind_title
@@ -55,11 +55,8 @@ class StudyView(QWidget):
         self.figure, self.table = FigureView(session), TableView(session)
         self._split = split((self.figure, 3), (self.table, 2), vertical=True)
         self._split.setStretchFactor(1, 0)
-        verdict = column(self.headline, self.faults, self.notes, spacing=4)
-        verdict.setContentsMargins(12, 4, 12, 2)
-        layout = column(boxed(verdict), self._split, spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        verdict = column(self.headline, self.faults, self.notes, margin=(12, 4, 12, 2), spacing=4)
+        self.setLayout(column(boxed(verdict), Grow(self._split), spacing=0))
         self.switch.changed.connect(self._draw)
         self.replication.valueChanged.connect(self.replication_chosen)
         self.kind.activated.connect(self._aim)
@@ -72,9 +69,8 @@ class StudyView(QWidget):
             plan = content.plan
             fill(self.kind, [(kind_title(kind, plan.spec).lower(), kind, "") for kind in plan.kinds])
             self.kind.setCurrentIndex(self.kind.findData(plan.kind))
-            self.within.blockSignals(True)
-            self.within.setValue(plan.within)
-            self.within.blockSignals(False)
+            with QSignalBlocker(self.within):
+                self.within.setValue(plan.within)
         else:
             count = len(content.problems)
             self.switch.buttons[PROBLEMS].setText(f"Problems ({count:,})" if count else "Problems")

@@ -88,6 +88,7 @@ def _sheet(t: Theme, points: float) -> str:
     QPushButton[role="quiet"]:disabled, QPushButton[role="switch"]:disabled {{ color: {tint("muted", 0.5)}; }}
     QPushButton[role="quiet"]:hover, QPushButton[role="switch"]:hover, QPushButton:checked,
     QPushButton[role="switch"]:checked {{ background: {t.selection}; color: {t.ink}; }}
+    QPushButton[role="menu"]:hover:!pressed {{ background: {t.paper}; }}
     QPushButton[role="card"] {{ background: {t.panel}; border-radius: 8px; padding: 0; }}
     QPushButton[role="card"]:hover {{ background: {t.selection}; }}
     QPushButton:focus, QPushButton[role="quiet"]:focus, QPushButton[role="switch"]:focus {{

@@ -12,7 +12,7 @@ _ROWS_SHOWN = 7
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
-def short_list(name: str, texts: Iterable[str]) -> QListWidget:
+def short_list(name: str, texts: Iterable[str], most_rows: int = _ROWS_SHOWN) -> QListWidget:
     """As tall as its entries, up to a point."""
     widget = QListWidget()
     widget.setAccessibleName(name)
@@ -21,18 +21,25 @@ def short_list(name: str, texts: Iterable[str]) -> QListWidget:
     widget.addItems(list(texts))
     height = widget.fontMetrics().height() + 5
     widget.setStyleSheet(f"QListView::item {{ height: {height}px; }}")
-    widget.setFixedHeight(min(max(widget.count(), 2), _ROWS_SHOWN) * height + 4)
+    widget.setFixedHeight(min(max(widget.count(), 2), most_rows) * height + 4)
     return widget
 
 
 class TickList(QWidget):
     """A click anywhere on an entry ticks it, and with Shift, all from the last one clicked."""
 
-    def __init__(self, name: str, entries: dict[str, str], ticked: Container[str], with_all: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        entries: dict[str, str],
+        ticked: Container[str],
+        with_all: bool = True,
+        most_rows: int = _ROWS_SHOWN,
+    ) -> None:
         """`entries` gives the text for each value."""
         super().__init__()
         self.values = list(entries)
-        self.list = short_list(name, entries.values())
+        self.list = short_list(name, entries.values(), most_rows)
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self._entries = [self.list.item(place) for place in range(len(entries))]
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

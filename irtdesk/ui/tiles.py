@@ -26,7 +26,13 @@ def _tile(tile: Tile) -> QWidget:
     frame.setAccessibleName(f"{tile.title}: {tile.value}. {tile.line}")
     frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     heading = row(label(tile.title.upper(), "caption"), label(SIGNS["warning"] * tile.worrying, "warning"), None)
-    layout = column(heading, label(tile.value, "figure"), label(tile.line, "muted", wrap=True), None, spacing=1)
-    layout.setContentsMargins(14, 9, 14, 9)
+    layout = column(
+        heading,
+        label(tile.value, "figure"),
+        label(tile.line, "muted", wrap=True),
+        None,
+        margin=(14, 9, 14, 9),
+        spacing=1,
+    )
     frame.setLayout(layout)
     return frame

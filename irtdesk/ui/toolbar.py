@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSizePolicy, QToolBar
 
 import irtdesk_engine as irt
@@ -40,7 +41,7 @@ class Toolbar(QToolBar):
         self.addWidget(label("Show as"))
         self.addWidget(self.reporting)
         self._about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.export = button("Export", lambda: None, "Save a report, a workbook, tables or plots.")
+        self.export = button("Export", lambda: None, "Save a report, a workbook, tables or plots.", "menu")
         end = boxed(row(self._about, self.export))
         end.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.export.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -66,9 +67,8 @@ class Toolbar(QToolBar):
         if self.priors.itemText(len(priors) - 1) != priors["none"][0]:
             fill(self.priors, [(title, name, hint) for name, (title, hint) in priors.items()])
         for box, value in (self.model, spec.model), (self.method, spec.method), (self.priors, spec.priors):
-            box.blockSignals(True)
-            box.setCurrentIndex(box.findData(value))
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setCurrentIndex(box.findData(value))
         self._about.setText(irt.ALL_MODELS[spec.model].summary)
         self.model.setToolTip(tip(irt.ALL_MODELS[spec.model].summary))
         self.priors.setToolTip(tip(priors[spec.priors][1]))

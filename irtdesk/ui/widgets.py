@@ -2,8 +2,9 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,14 +15,26 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSplitter,
+    QStackedWidget,
     QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
 )
 
-Part = QWidget | QLayout | None
+
+@dataclass(frozen=True)
+class Grow:
+    """The part of a row or column that takes the room that the others leave."""
+
+    part: QWidget | QLayout
+
+
+Part = QWidget | QLayout | Grow | None
 """In a row or column, None is a stretch."""
+Margin = int | tuple[int, int, int, int]
+"""All round, or left, top, right and bottom."""
 
 
 def tip(text: str) -> str:
@@ -40,7 +53,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, clicked: Callable[[], object], hint: str = "", role: str = "") -> QPushButton:
-    """`role` may be 'primary' or 'quiet'."""
+    """`role` may be 'primary', 'quiet', 'card' or 'menu': Qt would leave one with a menu lit after a dialog."""
     widget = QPushButton()
     shown = widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 240)
     widget.setText(shown.replace("&", "&&"))
@@ -74,20 +87,26 @@ def choice(name: str, entries: Iterable[tuple[str, object, str]] = ()) -> QCombo
 def fill(box: QComboBox, entries: Iterable[tuple[str, object, str]], chosen: str = "") -> None:
     """Replace the entries without a signal, keeping the choice, or making this one, if it is there."""
     chosen = chosen or box.currentText()
-    box.blockSignals(True)
-    box.clear()
-    for index, (text, value, hint) in enumerate(entries):
-        box.addItem(text, value)
-        box.setItemData(index, tip(hint), Qt.ItemDataRole.ToolTipRole)
-    box.setCurrentIndex(max(0, box.findText(chosen)))
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.clear()
+        for index, (text, value, hint) in enumerate(entries):
+            box.addItem(text, value)
+            box.setItemData(index, tip(hint), Qt.ItemDataRole.ToolTipRole)
+        box.setCurrentIndex(max(0, box.findText(chosen)))
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+def enter_presses(dialog: QWidget, default: QPushButton | None) -> None:
+    """Otherwise Qt gives Enter to the dialog's first button, such as a figure's Copy."""
+    for other in dialog.findChildren(QPushButton):
+        other.setAutoDefault(False)
+        other.setDefault(other is default)
+
+
+def row(*parts: Part, margin: Margin = 0, spacing: int = 8) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+def column(*parts: Part, margin: Margin = 0, spacing: int = 8) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
@@ -100,11 +119,22 @@ def boxed(layout: QLayout, name: str = "") -> QWidget:
 
 def under(heading: QWidget, body: QWidget) -> QWidget:
     """`body` takes all the height that `heading` leaves."""
-    top = column(heading)
-    top.setContentsMargins(14, 4, 12, 0)
-    layout = column(top, body, spacing=4)
-    layout.setStretch(1, 1)
-    return boxed(layout)
+    return boxed(column(column(heading, margin=(14, 4, 12, 0)), Grow(body), spacing=4))
+
+
+def stack(*widgets: QWidget) -> QStackedWidget:
+    stacked = QStackedWidget()
+    for widget in widgets:
+        stacked.addWidget(widget)
+    return stacked
+
+
+def scrolling(widget: QWidget, name: str) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setAccessibleName(name)
+    area.setWidget(widget)
+    return area
 
 
 def split(*parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
@@ -168,15 +198,20 @@ class Switch(QWidget):
     def index(self) -> int:
         return self._group.checkedId()
 
+    @property
+    def text(self) -> str:
+        return self.buttons[self.index].text()
 
-def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: Margin, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(*((margin,) * 4 if isinstance(margin, int) else margin))
     layout.setSpacing(spacing)
-    for part in parts:
+    for entry in parts:
+        part, stretch = (entry.part, 1) if isinstance(entry, Grow) else (entry, 0)
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, stretch)
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, stretch)
     return layout

@@ -58,10 +58,14 @@ def test_the_offer_fits_the_hierarchical_model_and_pages_show_intervals(stan, wi
     band = marks(turn_to(scouting, "Information").content.test, Band)[0]
     assert (band.low > 0).all() and (band.low < band.high).all()
     wright = turn_to(scouting, "Wright map").content
-    for points in (marks(wright, Points)[0], marks(wright.beside, Points)[0]):
+    assert set(wright.x.names) == {*fit.responses.ids, "", *fit.fitted.names}
+    for points in marks(wright, Points):
         assert points.y.size == 15 and ((points.low < points.y) & (points.y < points.high)).all()
-    table = turn_to(scouting, "People").table
-    np.testing.assert_allclose(numbers(table, "low"), np.quantile(fit.draws.pooled("ability"), 0.025, 0), atol=0.006)
+    press(people := turn_to(scouting, "People"), "Ranking")
+    draws = fit.draws.pooled("ability")
+    lows = np.quantile(draws, 0.025, 0)[np.argsort(-draws.mean(axis=0))]
+    np.testing.assert_allclose(numbers(people.ranking, "low"), lows, atol=0.006)
+    assert list(people.intervals.figure.y.names[::-1]) == cells(people.ranking, "id")
 
     page = turn_to(scouting, "Sampler")
     assert "did its job" in page.verdict.text()

@@ -85,7 +85,7 @@ def test_a_pass_mark_lists_who_changes_side_and_survives_a_change_of_scale(maths
     maths.toolbar.reporting.choices.scales[500, 100].trigger()
     settle(maths.window())
     assert (page.pass_mark.score.value(), cells(page.figures, "accuracy")) == (530, accuracy)
-    assert "500/100 scale" in page.scale_note.text()
+    assert "500/100 scale" in page.plots.figure.title + page.headline.toolTip()
     page.pass_mark.raw.setValue(12)
     settle(maths.window())
     assert cells(page.figures, "total")[0] == "12"
@@ -183,7 +183,9 @@ def test_the_people_page_passes_those_whom_drop_out_passes(maths, model, convent
     other = turn_to(maths, "Drop-out").content.people.frame
     assert passed == set(other["id"][other["side"].isin(["Passes", "▲ Now passes"])])
     assert people.content.outcome.line.startswith(f"{len(passed)} pass and {787 - len(passed)} fail.")
-    assert ("Going by a raw score" in people.content.outcome.line) == (model == "2pl")
+    assert people.pass_mark.raw.text() == "9 of 16" and " of 12 on this one." in people.passing.text()
+    assert not people.table.view.horizontalScrollBar().isVisible()
+    assert ("Going by raw scores" in people.content.outcome.line) == (model == "2pl")
 
 
 def test_nothing_moves_from_under_the_pointer(maths):

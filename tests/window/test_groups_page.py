@@ -6,7 +6,6 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
 
 import irtdesk_engine as irt
 import plain
@@ -83,8 +82,7 @@ def test_the_user_chooses_anchors_and_too_few_are_refused(survey):
     press(survey, "Fairness")
     for ticked in ({"Q4", "Q5"}, {"Q4", "Q5", "Q6"}):
         pick(survey.anchoring, "Chosen…")
-        for entry in map(survey.chooser.list.item, range(8)):
-            entry.setCheckState(Qt.CheckState.Checked if entry.text() in ticked else Qt.CheckState.Unchecked)
+        survey.chooser.ticks.tick(ticked)
         survey.chooser.accept()
         settle(survey.window())
         assert ("at least 3" in str(survey.error)) == (len(ticked) < 3)

@@ -95,6 +95,9 @@ def test_a_wrong_key_is_shown_and_corrected(window, session, tmp_path, capsys):
     press(window.workspace.banner, "Change the key to B")
     assert (session.fit.responses.matrix() == right).all()
     assert any(mark.name.startswith("B ✓ key") for mark in view.plot.figure.marks)
+    items = turn_to(window.workspace, "Items")
+    assert any(mark.name.startswith("B ✓ key") for mark in items.plot.figure.panels[1].marks)
+    np.testing.assert_allclose(numbers(items.table, "share"), right.mean(axis=0), atol=0.0051)
     check_repeatable(session, capsys)
 
 
@@ -115,6 +118,23 @@ def test_a_split_scale_is_its_own_full_test_and_keeps_its_mends(window, session,
         settle(window)
         assert session.fit.fitted.n_items == n_items
     assert session.fit.fitted.items == mended.fitted.items
+
+
+def test_every_scale_is_listed_and_all_are_reversed_at_once(window, session, tmp_path):
+    scores = np.hstack([simulated_scores(500, 6, 4, seed) for seed in (1, 2)])
+    scores[:, [0, 8]] = 3 - scores[:, [0, 8]]
+    page = open_scores(window, tmp_path, scores)
+    table = page.scales.table
+    assert not table.isVisible()
+    press(page, "Split into 2 scales")
+    assert cells(table, "first") == ["⚠ <b>Q0 runs backwards", "⚠ <b>Q8 runs backwards"]
+    press(page, "Reverse <b>Q0 and <b>Q8")
+    assert cells(table, "first") == ["✓ No faults found"] * 2
+    table.view.clicked.emit(table.model.index(1, 0))
+    settle(window)
+    assert session.fit.fitted.names[0] == "<b>Q6" and (session.fit.calibration.slopes > 0).all()
+    assert f"reliability {cells(table, 'reliability')[1]}" in window.workspace.status.summary.text()
+    assert list(turn_to(window.workspace, "Items").table.table.item_colours) == list(range(6, 12))
 
 
 def test_unlinked_forms_are_kept_apart_in_one_step(window, session, tmp_path):
@@ -145,9 +165,10 @@ def test_people_shows_the_odd_answers_of_whoever_is_selected(window, tmp_path):
     scores[7] = np.isin(np.arange(30), hardest_first[:15])
     open_scores(window, tmp_path, scores)
     page = turn_to(window.workspace, "People")
-    assert cells(page.table, "flag")[7] == "⚠" and page.answers.caption.text().startswith("P7 ")
-    assert cells(page.answers.table, "flag")[0] == "⚠"
-    page.table.view.setCurrentIndex(page.table.model.index(3, 0))
+    press(page, "Odd answers")
+    assert (cells(page.patterns, "id")[0], cells(page.patterns, "flag")[0]) == ("P7", "⚠")
+    assert page.answers.caption.text().startswith("P7 ") and cells(page.answers.table, "flag")[0] == "⚠"
+    page.patterns.view.setCurrentIndex(page.patterns.model.index(cells(page.patterns, "id").index("P3"), 0))
     settle(window)
     assert page.answers.caption.text().startswith("P3")
     assert numbers(page.answers.table, "score").sum() == scores[3].sum()

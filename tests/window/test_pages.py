@@ -107,6 +107,24 @@ def test_people_follow_the_method_and_the_reference_group(maths, fit):
     assert page.up_to_date and page.reference.currentText() == "Everyone"
 
 
+def test_a_rating_item_is_named_once_among_its_thresholds(window, session):
+    QTest.mouseClick(window.start.examples["rating"], LEFT)
+    settle(window)
+    session.set_model("gpcm")
+    _, *points = turn_to(window.workspace, "Compare").plots.figure.panels[-1].marks
+    assert [item for mark in points if not mark.texts for item in mark.items] == list(session.spec.kept)
+    assert sum(len(mark.labels) for mark in points) == sum(mark.x.size for mark in points) == 40
+
+
+def test_the_sidebar_keeps_each_files_analyses_together(maths, session):
+    session.drop(["G1"])
+    open_file(maths.window(), EXAMPLES["lsat"].path)
+    listed = maths.sidebar.analyses
+    assert ["maths" in listed.item(row).text() for row in range(listed.count())] == [True, True, False]
+    listed.setCurrentRow(1)
+    assert session.spec.dropped == ("G1",)
+
+
 def test_a_table_sorts_filters_and_copies(maths):
     table = turn_to(maths, "Items").table
     header, place = table.view.horizontalHeader(), [column.key for column in table.table.columns].index("a")

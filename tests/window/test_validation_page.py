@@ -129,7 +129,7 @@ def test_compare_ranks_only_the_same_answers_by_log_density(maths, session):
 def test_a_clear_winner_can_be_used(maths, session):
     session.set_model("rasch")
     press(turn_to(maths, "Cross-validation"), "Cross-validate")
-    press(maths.page, "Rank the analyses")
+    press(maths.page, "Compare with other models")
     view = maths.page.ranking
     press(view, "Cross-validate all")
     assert cells(view.table, "note") == ["best", "worse"]
@@ -144,7 +144,7 @@ def test_loo_names_its_unit_and_ranks_only_bayesian_fits(window, session):
     page = turn_to(window.workspace, "Cross-validation")
     press(page, "Leave one out")
     assert page.note.text().startswith("The unit is a person") and page.table.model.rowCount() == 200
-    press(page, "Rank the analyses")
+    press(page, "Compare with other models")
     view = window.workspace.page.ranking
     view.measure.setCurrentText("WAIC")
     settle(window)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLayout, QWidget
 
 from irtdesk.content.compare import CompareContent, compare_content
 from irtdesk.content.figure import Figure
@@ -16,7 +17,7 @@ from irtdesk.ui.page import Page
 from irtdesk.ui.ranking import RankingView
 from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Line, Switch, button, choice, column, fill, label, row
+from irtdesk.ui.widgets import Grow, Line, Switch, button, choice, column, fill, label, row, stack
 from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.progress import Progress
 
@@ -54,23 +55,18 @@ class ComparePage(Page[Options, CompareContent]):
         self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
         self._rival_label, self._item_label = label("Against"), label("Item")
         self.plots, self.tests = FigureView(self.session), TableView(self.session)
-        self.absent, self.scale_note, self._stack = Notice(self.session), Line(role="muted"), QStackedWidget()
+        self.absent, self.scale_note = Notice(self.session), Line(role="muted")
         self.ranking = RankingView(self.session)
-        for widget in (self.plots, self.tests, self.absent, self.ranking):
-            self._stack.addWidget(widget)
+        self._stack = stack(self.plots, self.tests, self.absent, self.ranking)
         self.switch.changed.connect(self._draw)
         self.rival.currentIndexChanged.connect(self._rival_chosen)
         self.item.currentIndexChanged.connect(lambda: self.session.select(self.item.currentData()))
         self.session.item_selected.connect(self._item_selected)
-        top = row(self.advice, self.use_button)
-        top.setStretch(0, 1)
-        bar = row(self.switch, None, self._rival_label, self.rival, self._item_label, self.item, self.ranking.choices)
-        foot = row(self.scale_note)
-        for part, margins in (top, (12, 8, 12, 0)), (bar, (12, 4, 12, 0)), (foot, (12, 0, 12, 6)):
-            part.setContentsMargins(*margins)
-        layout = column(top, self.criteria, bar, self._stack, foot, spacing=4)
-        layout.setStretch(3, 1)
-        return layout
+        top = row(Grow(self.advice), self.use_button, margin=(12, 8, 12, 0))
+        choices = self._rival_label, self.rival, self._item_label, self.item, self.ranking.choices
+        bar = row(self.switch, None, *choices, margin=(12, 4, 12, 0))
+        foot = row(self.scale_note, margin=(12, 0, 12, 6))
+        return column(top, self.criteria, bar, Grow(self._stack), foot, spacing=4)
 
     def options(self) -> Options:
         analyses, known = self.session.document.comparable, self.session.results.known
@@ -95,7 +91,7 @@ class ComparePage(Page[Options, CompareContent]):
 
     def _draw(self) -> None:
         if self.content is not None:
-            view = list(self._views.values())[self.switch.index]
+            view = self._views[self.switch.text]
             self._stack.setCurrentWidget(view(self.content))
             for widget in (self._rival_label, self.rival):
                 widget.setVisible(view == self._pair and bool(self.content.rivals))
@@ -111,9 +107,8 @@ class ComparePage(Page[Options, CompareContent]):
         return self._plotted(content.against)
 
     def _item_curve(self, content: CompareContent) -> QWidget:
-        self.item.blockSignals(True)
-        self.item.setCurrentIndex(max(0, self.item.findData(self.session.selected)))
-        self.item.blockSignals(False)
+        with QSignalBlocker(self.item):
+            self.item.setCurrentIndex(max(0, self.item.findData(self.session.selected)))
         return self._plotted(content.item_curves[self.item.currentData()])
 
     def _plotted(self, figure: Figure) -> QWidget:

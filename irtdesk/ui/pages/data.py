@@ -8,7 +8,7 @@ from irtdesk.ui import opening
 from irtdesk.ui.data_controls import DataControls
 from irtdesk.ui.page import Page
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import boxed, button, column, label
+from irtdesk.ui.widgets import Grow, boxed, button, column, label
 
 
 class DataPage(Page[None, tuple[DataContent, Subsets]]):
@@ -26,9 +26,7 @@ class DataPage(Page[None, tuple[DataContent, Subsets]]):
         return column(self.sentence, self.table, spacing=0)
 
     def surround(self, body: QWidget) -> QWidget:
-        layout = column(self.subsets, body, spacing=0)
-        layout.setStretch(1, 1)
-        return boxed(layout)
+        return boxed(column(self.subsets, Grow(body), spacing=0))
 
     @staticmethod
     def compute(context: Context, options: None) -> tuple[DataContent, Subsets]:

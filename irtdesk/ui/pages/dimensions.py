@@ -1,6 +1,7 @@
 """The Dimensions page."""
 
-from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from irtdesk.content.dimensions import DimensionsContent, dimensions_content
 from irtdesk.project.results import Context
@@ -12,7 +13,7 @@ from irtdesk.ui.notice import Notice
 from irtdesk.ui.page import Page
 from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, boxed, button, column, label, row, split, tip
+from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
 
 
 class DimensionsPage(Page[int | None, DimensionsContent]):
@@ -31,10 +32,8 @@ class DimensionsPage(Page[int | None, DimensionsContent]):
         self.switch.changed.connect(self._turn)
         self.add_controls(self.switch)
         self.assignments, self.results, self.absent = Assignments(session), FactorResults(session), Notice(session)
-        self._views, self._exploring = QStackedWidget(), self._build_exploring()
-        self._modelling = split((self.assignments, 1), (self.results, 3))
-        for view in (self._exploring, self.absent, self._modelling):
-            self._views.addWidget(view)
+        self._exploring, self._modelling = self._build_exploring(), split((self.assignments, 2), (self.results, 5))
+        self._views = stack(self._exploring, self.absent, self._modelling)
         # Before the results hear of a change, so that they never fit new data with the old items' names.
         session.changed.disconnect(self.results.refresh)
         session.changed.connect(self._pass_on)
@@ -50,16 +49,14 @@ class DimensionsPage(Page[int | None, DimensionsContent]):
         self.count.setAccessibleName("Exploratory factors")
         self.count.setToolTip(tip("How many factors to rotate and propose. The verdict stays as it is."))
         self.count.valueChanged.connect(self._count_chosen)
-        top = row(column(self.headline, self.evidence, spacing=2), self.use_button, spacing=16)
-        top.setStretch(0, 1)
-        top.setContentsMargins(14, 10, 14, 6)
-        caption = row(label("Exploratory loadings (oblimin)", "strong"), None, label("Factors"), self.count)
-        caption.setContentsMargins(12, 6, 12, 0)
-        left, right = column(self.scree, self.correlations, spacing=0), column(caption, self.loadings, spacing=0)
-        left.setStretch(0, 1)
-        layout = column(top, split((boxed(left), 9), (boxed(right), 11)), spacing=0)
-        layout.setStretch(1, 1)
-        return boxed(layout)
+        top = row(
+            Grow(column(self.headline, self.evidence, spacing=2)), self.use_button, margin=(14, 10, 14, 6), spacing=16
+        )
+        caption = row(
+            label("Exploratory loadings (oblimin)", "strong"), None, label("Factors"), self.count, margin=(12, 6, 12, 0)
+        )
+        left, right = column(Grow(self.scree), self.correlations, spacing=0), column(caption, self.loadings, spacing=0)
+        return boxed(column(top, Grow(split((boxed(left), 9), (boxed(right), 11))), spacing=0))
 
     def options(self) -> int | None:
         spec = self.session.spec
@@ -81,10 +78,9 @@ class DimensionsPage(Page[int | None, DimensionsContent]):
             self.loadings.set_table(found.loadings)
             self.correlations.set_table(found.correlations)
             self.correlations.setVisible(found.n_factors > 1)
-            self.count.blockSignals(True)
-            self.count.setMaximum(found.most_factors)
-            self.count.setValue(found.n_factors)
-            self.count.blockSignals(False)
+            with QSignalBlocker(self.count):
+                self.count.setMaximum(found.most_factors)
+                self.count.setValue(found.n_factors)
         self._turn()
 
     def _pass_on(self) -> None:

@@ -1,7 +1,6 @@
 """The Drop-out page."""
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from irtdesk.content.dropout import DropOutContent, dropout_content
 from irtdesk.project.results import Context
@@ -9,10 +8,11 @@ from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.leave_one_out import LeaveOneOutView
 from irtdesk.ui.page import Page
 from irtdesk.ui.pass_mark import PassMark
+from irtdesk.ui.remedies import copy_command
 from irtdesk.ui.short_table import ShortTable
 from irtdesk.ui.shorten import ShortenDialog
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, boxed, button, column, label, row, split
+from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
 from irtdesk_engine.analysis.shorten import fewest_items
 
 
@@ -22,20 +22,17 @@ class DropOutPage(Page[None, DropOutContent]):
     live = True
 
     def build(self) -> QLayout:
-        self.headline, self.scale_note = label(role="strong", wrap=True), label(role="muted", wrap=True)
+        self.headline, self.caveats = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.figures, self.plots = ShortTable(self.session), FigureView(self.session)
-        self.people, self._views = TableView(self.session), QStackedWidget()
-        self._views.addWidget(self.plots)
-        self._views.addWidget(self.people)
+        self.people = TableView(self.session)
+        self._views = stack(self.plots, self.people)
         self.switch = Switch("View", ["Summary", "What moved", "People"])
         self.switch.changed.connect(self._draw)
         self.pass_mark = PassMark(self.session)
         self.add_controls(self.switch, label(" "), self.pass_mark)
-        self.headline.setContentsMargins(12, 8, 10, 0)
-        self.scale_note.setContentsMargins(12, 0, 10, 0)
-        layout = column(self.headline, self.figures, self.scale_note, self._views, spacing=3)
-        layout.setStretch(3, 1)
-        return layout
+        self.headline.setContentsMargins(12, 4, 10, 0)
+        self.caveats.setContentsMargins(12, 0, 10, 0)
+        return column(self.headline, self.figures, self.caveats, Grow(self._views), spacing=0)
 
     def surround(self, body: QWidget) -> QWidget:
         """The items stay in view when there is no fit, so that they can be ticked again."""
@@ -50,9 +47,10 @@ class DropOutPage(Page[None, DropOutContent]):
         self.name.returnPressed.connect(self._keep)
         self.keep_button = button("Keep as", self._keep, "Keep this test in the list of analyses, under this name.")
         tools = column(
-            row(self.shorten_button, self.restore_button, None, self.command_button), row(self.keep_button, self.name)
+            row(self.shorten_button, self.restore_button, None, self.command_button),
+            row(self.keep_button, self.name),
+            margin=(12, 0, 8, 8),
         )
-        tools.setContentsMargins(12, 0, 8, 8)
         self.session.changed.connect(self._update_tools)
         self._update_tools()
         return split((boxed(column(self.items, tools, spacing=4)), 5), (body, 8))
@@ -63,7 +61,9 @@ class DropOutPage(Page[None, DropOutContent]):
 
     def present(self, content: DropOutContent) -> None:
         self.headline.setText(content.headline)
-        self.scale_note.setText(content.scale_note)
+        self.caveats.setText(content.caveats)
+        self.caveats.setVisible(bool(content.caveats))
+        self.headline.setToolTip(tip(content.scale_note))
         self.figures.set_table(content.figures, least_rows=2)
         self.pass_mark.follow(content.marks)
         self._draw()
@@ -106,5 +106,4 @@ class DropOutPage(Page[None, DropOutContent]):
     def _copy_command(self) -> None:
         if spec := self.session.spec:
             words = self.session.document.reporting.words()
-            QGuiApplication.clipboard().setText(spec.comparison_command("--leave-one-out", *words))
-            self.session.said.emit("Copied the command")
+            copy_command(self.session, spec.comparison_command("--leave-one-out", *words))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from irtdesk.content.fairness import Anchoring, FairnessContent, fairness_content
 from irtdesk.content.groups import DifferenceContent, difference_content, plausible_csv
@@ -14,8 +14,24 @@ from irtdesk.ui.finding_strip import FindingStrip
 from irtdesk.ui.page import Page
 from irtdesk.ui.scoring import ask_and_save
 from irtdesk.ui.table_view import TableView
+from irtdesk.ui.tick_list import TickList
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Switch, boxed, button, choice, column, fill, label, row, split, tip, under
+from irtdesk.ui.widgets import (
+    Grow,
+    Switch,
+    boxed,
+    button,
+    choice,
+    column,
+    enter_presses,
+    fill,
+    label,
+    row,
+    split,
+    stack,
+    tip,
+    under,
+)
 from irtdesk_engine.data.design import design_columns
 
 Options = tuple[bool, str | None, Anchoring]
@@ -49,10 +65,11 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         self.groups, self.items, self.impact = (TableView(session) for _ in range(3))
         self.distributions, self.effects, self.curves, self.totals = (FigureView(session) for _ in range(4))
         left = under(self.tiles, split((self.distributions, 3), (self.groups, 2), vertical=True))
-        self._views = QStackedWidget()
-        self._views.addWidget(split((left, 2), (self.effects, 1)))
-        self._views.addWidget(split((self.items, 3), (self.curves, 2)))
-        self._views.addWidget(under(self.impact_tiles, split((self.impact, 2), (self.totals, 3))))
+        self._views = stack(
+            split((left, 2), (self.effects, 1)),
+            split((self.items, 3), (self.curves, 2)),
+            under(self.impact_tiles, split((self.impact, 2), (self.totals, 3))),
+        )
         session.item_selected.connect(self._draw_item)
         return under(self.findings, self._views)
 
@@ -62,7 +79,7 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         self.reference.setToolTip(tip("The group with which the others are compared."))
         self._offered: tuple[Dataset, dict[str, tuple[str, ...]]] | None = None
         self.anchors: Anchoring = "purified"
-        bar = row()
+        bar = row(margin=(14, 8, 12, 4))
         for role, box in self.columns.items():
             box.setToolTip(tip(_ROLES[role]))
             box.activated.connect(partial(self._chosen, role))
@@ -71,14 +88,11 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         self._anchors_box = boxed(row(label("Anchors"), self.anchoring))
         self._anchors_box.hide()
         bar.addLayout(row(self._reference_box, self._anchors_box, None))
-        bar.setContentsMargins(14, 8, 12, 4)
         for box in (*self.columns.values(), self.reference):
             box.setMaximumWidth(150)
         self.reference.currentIndexChanged.connect(self.refresh)
         self.anchoring.activated.connect(self._anchoring_chosen)
-        layout = column(bar, body, spacing=0)
-        layout.setStretch(1, 1)
-        return boxed(layout)
+        return boxed(column(bar, Grow(body), spacing=0))
 
     def options(self) -> Options:
         fairness = self.switch.index > 0
@@ -176,20 +190,15 @@ class AnchorChooser(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Choose the anchors")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Anchor items")
-        for name in names:
-            QListWidgetItem(name, self.list).setCheckState(
-                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-            )
+        self.ticks = TickList("Anchor items", {name: name for name in names}, ticked, most_rows=16)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(
-            column(label("Tick at least three items that you believe are fair."), self.list, buttons, margin=14)
+            column(label("Tick at least three items that you believe are fair."), self.ticks, buttons, margin=14)
         )
+        enter_presses(self, buttons.button(QDialogButtonBox.StandardButton.Ok))
 
     @property
     def ticked(self) -> tuple[str, ...]:
-        entries = map(self.list.item, range(self.list.count()))
-        return tuple(entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked)
+        return tuple(self.ticks.ticked)

@@ -1,5 +1,6 @@
 """The Information page."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QWidget
 
 from irtdesk.content.information import InformationContent, information_content
@@ -43,9 +44,8 @@ class InformationPage(Page[Limits, InformationContent]):
         self._draw_items()
         self.automatic.setEnabled(any(self.options()))
         for box, limit in (self.item_limit, content.item_limit), (self.test_limit, content.test_limit):
-            box.blockSignals(True)
-            box.setValue(limit)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setValue(limit)
 
     def _set(self, limits: Limits) -> None:
         self._limits = {self.session.spec: limits}

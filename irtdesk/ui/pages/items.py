@@ -1,7 +1,7 @@
 """The Items page."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from irtdesk.content.figure import Figure, Grid
 from irtdesk.content.items import BINS, ItemsContent, items_content
@@ -12,14 +12,14 @@ from irtdesk.ui.notice import Notice
 from irtdesk.ui.page import Page
 from irtdesk.ui.remedies import remedy_buttons
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, label, split, tip
+from irtdesk.ui.widgets import Switch, label, split, stack, tip
 from irtdesk_engine.findings import Remedy
 
 _BINS_TIP = (
     "How many equal groups of people, by ability, the observed points stand for. Each person is shared among the "
     "groups that they may belong to, which smooths the points. Model fit has the stricter check."
 )
-_NARROW_TABLE = 9
+_NARROW_TABLE = 10
 """A table with more columns goes above the plots, not beside them."""
 
 
@@ -37,14 +37,12 @@ class ItemsPage(Page[int, ItemsContent]):
         self.bins.setAccessibleName("Bins")
         self.bins.setToolTip(tip(_BINS_TIP))
         self.add_controls(self.switch, label("  Bins"), self.bins)
-        self._beside = QStackedWidget()
-        self._beside.addWidget(self.plot)
-        self._beside.addWidget(self.absent)
+        self._beside = stack(self.plot, self.absent)
         self.bins.valueChanged.connect(self.refresh)
         self.switch.changed.connect(self._draw)
         self.plot.canvas.item_opened.connect(self.switch.buttons[0].click)
         self.session.item_selected.connect(self._item_selected)
-        self._split = split((self.table, 2), (self._beside, 3))
+        self._split = split((self.table, 4), (self._beside, 5))
         return self._split
 
     def options(self) -> int:
@@ -74,11 +72,7 @@ class ItemsPage(Page[int, ItemsContent]):
         figure: Figure | None = (None, content.grid, content.overlay)[self.switch.index]
         if figure is None and (plots := content.details.get(name)):
             columns = len(plots) if self._split.orientation() == Qt.Orientation.Vertical else 1
-            figure = (
-                plots[0]
-                if len(plots) == 1
-                else Grid("Model curves, and observed answers with 95% intervals", plots, columns)
-            )
+            figure = plots[0] if len(plots) == 1 else Grid("The model, and the answers that were given", plots, columns)
         if figure is not None:
             self.plot.set_figure(figure)
         elif name in content.dropped:

@@ -14,7 +14,7 @@ from irtdesk.ui.page import Page
 from irtdesk.ui.scoring import CALIBRATIONS, ask_and_save, ask_and_score, ask_for
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import boxed, button, choice, column, fill, label, row, split, tip, under
+from irtdesk.ui.widgets import Grow, boxed, button, choice, column, fill, label, row, split, tip, under
 from irtdesk_engine.anchors.common_items import LINK_METHODS
 from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.anchors.table import anchor_csv, as_anchors
@@ -63,9 +63,7 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
             row(label("Link to"), self.earlier, browse, label("  Method"), self.method, self.purify, None)
         )
         self._bar.setContentsMargins(14, 8, 12, 0)
-        layout = column(self._bar, body, spacing=0)
-        layout.setStretch(1, 1)
-        return boxed(layout)
+        return boxed(column(self._bar, Grow(body), spacing=0))
 
     def options(self) -> LinkChoice:
         return LinkChoice(

@@ -1,7 +1,7 @@
 """The Model fit page."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from irtdesk.content.model_fit import ModelFitContent, model_fit_content
 from irtdesk.content.table import Table
@@ -12,10 +12,10 @@ from irtdesk.ui.remedies import remedy_buttons
 from irtdesk.ui.session import Session
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Switch, boxed, column, label, row, split
+from irtdesk.ui.widgets import Grow, Switch, boxed, column, label, row, split, stack
 from irtdesk_engine.findings import Remedy
 
-_VIEWS = ("Items", "Pairs", "People", "Classical", "Options")
+_VIEWS = ("Items", "Pairs", "People", "Classical", "Distractors")
 
 
 class _View(QWidget):
@@ -25,8 +25,7 @@ class _View(QWidget):
         super().__init__()
         self.note, self.table, self.plot = label(wrap=True), TableView(session), FigureView(session)
         self.note.setContentsMargins(14, 8, 10, 0)
-        left = column(self.note, self.table, spacing=0)
-        left.setStretch(1, 1)
+        left = column(self.note, Grow(self.table), spacing=0)
         self.setLayout(column(split((boxed(left), shares[0]), (self.plot, shares[1]))))
 
     def fill(self, note: str, table: Table) -> None:
@@ -51,19 +50,17 @@ class ModelFitPage(Page[None, ModelFitContent]):
         self.items, self.pairs = _View(session, (6, 5)), _View(session, (2, 3))
         self.classical, self.choices = _View(session), _View(session, (2, 3))
         self.spread, self.by_ability = FigureView(session), FigureView(session)
-        to_people = remedy_buttons(session, [Remedy("page", "See each person's odd answers", value="People")])
-        people = column(split((self.spread, 1), (self.by_ability, 1)), row(*to_people, None, margin=10), spacing=0)
-        people.setStretch(0, 1)
-        self._views = QStackedWidget()
-        for view in (self.items, self.pairs, boxed(people), self.classical, self.choices):
-            self._views.addWidget(view)
+        to_people = remedy_buttons(
+            session, [Remedy("page", "See each person's odd answers", value="People/Odd answers")]
+        )
+        people = column(
+            Grow(split((self.spread, 1), (self.by_ability, 1))), row(*to_people, None, margin=10), spacing=0
+        )
+        self._views = stack(self.items, self.pairs, boxed(people), self.classical, self.choices)
         self.switch.changed.connect(self._turn)
         session.item_selected.connect(self._draw_item)
-        top = row(self.tiles)
-        top.setContentsMargins(14, 12, 14, 0)
-        layout = column(top, self._views, spacing=4)
-        layout.setStretch(1, 1)
-        return layout
+        top = row(self.tiles, margin=(14, 12, 14, 0))
+        return column(top, Grow(self._views), spacing=4)
 
     @staticmethod
     def compute(context: Context, options: None) -> ModelFitContent:
@@ -76,7 +73,7 @@ class ModelFitPage(Page[None, ModelFitContent]):
 
     def _turn(self) -> None:
         """Only the view on show is filled, to keep each change of analysis quick."""
-        content, view = self.content, _VIEWS[self.switch.index]
+        content, view = self.content, self.switch.text
         self._views.setCurrentIndex(self.switch.index)
         if content is None:
             return

@@ -1,6 +1,6 @@
 """The Overview page."""
 
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea
+from PySide6.QtWidgets import QLayout
 
 from irtdesk.content.overview import OverviewContent, overview_content
 from irtdesk.content.summary import SIGNS
@@ -9,8 +9,9 @@ from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.finding_card import FindingCard
 from irtdesk.ui.page import Page
 from irtdesk.ui.remedies import remedy_buttons
+from irtdesk.ui.scale_list import ScaleList
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import boxed, column, label, refill, row, split
+from irtdesk.ui.widgets import Grow, boxed, column, label, refill, row, scrolling, split
 
 
 class OverviewPage(Page[None, OverviewContent]):
@@ -21,8 +22,7 @@ class OverviewPage(Page[None, OverviewContent]):
     def build(self) -> QLayout:
         self.headline, self.unchecked = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.change, self._change_buttons = label(wrap=True), row(spacing=6)
-        change = row(self.change, self._change_buttons, margin=10)
-        change.setStretch(0, 1)
+        change = row(Grow(self.change), self._change_buttons, margin=10)
         self._change = boxed(change, "change")
         self.tiles, self.cards, self._cards = Tiles(), list[FindingCard](), column(spacing=8)
         self._read, self._read_heading = column(spacing=8), label("NOTED IN READING THE FILE", "caption")
@@ -31,19 +31,14 @@ class OverviewPage(Page[None, OverviewContent]):
             heading.setContentsMargins(0, 8, 0, 0)
         passed = row(*(column(half, None) for half in self.passed), None, spacing=36)
         self.precision, self.items = FigureView(self.session), FigureView(self.session)
-        rest = (self._read_heading, self._read, self._passed_heading, passed, self.unchecked)
-        listed = column(self.headline, self._change, self._cards, *rest, None, spacing=8)
-        listed.setContentsMargins(14, 4, 12, 12)
-        self._listed, self._list = boxed(listed), QScrollArea(widgetResizable=True)
-        self._list.setFrameShape(QFrame.Shape.NoFrame)
-        self._list.setAccessibleName("Findings")
-        self._list.setWidget(self._listed)
-        top = row(self.tiles)
-        top.setContentsMargins(14, 12, 14, 4)
+        self.scales = ScaleList(self.session)
+        rest = (self.scales, self._read_heading, self._read, self._passed_heading, passed, self.unchecked)
+        listed = column(self.headline, self._change, self._cards, *rest, None, margin=(14, 4, 12, 12), spacing=8)
+        self._listed = boxed(listed)
+        self._list = scrolling(self._listed, "Findings")
+        top = row(self.tiles, margin=(14, 12, 14, 4))
         plots = split((self.precision, 1), (self.items, 1), vertical=True)
-        layout = column(top, split((self._list, 6), (plots, 5)))
-        layout.setStretch(1, 1)
-        return layout
+        return column(top, Grow(split((self._list, 6), (plots, 5))))
 
     @staticmethod
     def compute(context: Context, options: None) -> OverviewContent:

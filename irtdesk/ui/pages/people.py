@@ -1,6 +1,6 @@
 """The People page."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 import irtdesk_engine as irt
 from irtdesk.content.people import PeopleContent, Reference, people_content
@@ -11,7 +11,7 @@ from irtdesk.ui.pass_mark import PassMark
 from irtdesk.ui.person_answers import PersonAnswers
 from irtdesk.ui.score_table import ScoreTableView
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Line, Switch, boxed, choice, column, fill, label, row, split, tip
+from irtdesk.ui.widgets import Grow, Switch, boxed, choice, column, fill, label, row, split, stack, tip
 
 Options = tuple[str, Reference | None]
 _EVERYONE = ("Everyone", None, "")
@@ -22,30 +22,31 @@ class PeoplePage(Page[Options, PeopleContent]):
     question = "What is each person's score, and how sure is it?"
 
     def build(self) -> QWidget:
-        self.table = TableView(self.session)
-        self.answers = PersonAnswers(self.session, self.table)
-        self.against_raw, self.precision = FigureView(self.session), FigureView(self.session)
+        session = self.session
+        self.switch = Switch("View", ["Scores", "Ranking", "Odd answers", "Score table"])
         self.method = choice("Scoring method", [(name.upper(), name, hint) for name, hint in irt.SCORE_METHODS.items()])
+        self.add_controls(self.switch, label("  Scored by"), self.method)
+        self.table, self.ranking, self.patterns = (TableView(session) for _ in range(3))
+        self.against_raw, self.errors, self.intervals = (FigureView(session) for _ in range(3))
+        self.answers, self.score_table = PersonAnswers(session, self.patterns), ScoreTableView(session)
+        self.pass_mark, self.passing = PassMark(session), label(wrap=True)
+        self.passing.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that the tick box never moves
         self.reference = choice("Reference group", [_EVERYONE])
         self.reference.setToolTip(tip("Raw scores are standardised by the mean and SD of these people."))
-        self.switch, self.score_table = Switch("View", ["People", "Score table"]), ScoreTableView(self.session)
-        self.add_controls(self.switch, label("  Scores"), self.method, label("  Reference"), self.reference)
+        self._reference_box = boxed(row(label("Raw z against"), self.reference))
+        marking = row(self.pass_mark, Grow(self.passing), self._reference_box, margin=(12, 4, 12, 0), spacing=12)
+        plots = split((self.against_raw, 3), (self.errors, 2), vertical=True)
+        self._views = stack(
+            boxed(column(marking, Grow(split((self.table, 3), (plots, 2))), spacing=0)),
+            split((self.ranking, 1), (self.intervals, 1)),
+            split((self.patterns, 2), (self.answers, 3)),
+            self.score_table,
+        )
+        self.switch.changed.connect(self._turn)
         self.method.currentIndexChanged.connect(self.refresh)
-        self.reference.currentIndexChanged.connect(self.refresh)
-        views = QStackedWidget()
-        self.pass_mark, self.passing = PassMark(self.session), Line()
-        marking = row(self.pass_mark, self.passing, spacing=12)
-        marking.setStretch(1, 1)
-        marking.setContentsMargins(12, 6, 12, 0)
-        tables = split((self.table, 3), (self.answers, 2), vertical=True)
-        plots = split((self.against_raw, 3), (self.precision, 2), vertical=True)
-        people = column(marking, split((tables, 6), (plots, 5)), spacing=0)
-        people.setStretch(1, 1)
-        views.addWidget(boxed(people))
-        views.addWidget(self.score_table)
-        self.switch.changed.connect(views.setCurrentIndex)
         self.method.currentIndexChanged.connect(lambda: self.score_table.set_method(self.method.currentData()))
-        return views
+        self.reference.currentIndexChanged.connect(self.refresh)
+        return self._views
 
     def options(self) -> Options:
         return self.method.currentData(), self.reference.currentData()
@@ -55,13 +56,27 @@ class PeoplePage(Page[Options, PeopleContent]):
         return people_content(context, *options)
 
     def present(self, content: PeopleContent) -> None:
-        self.table.set_table(content.table)
-        self.answers.refresh()
         self.pass_mark.follow(content.outcome.marks)
         self.passing.setText(content.outcome.line)
-        self.against_raw.set_figure(content.against_raw)
-        self.precision.set_figure(content.precision)
         self.method.setToolTip(tip(irt.SCORE_METHODS[self.method.currentData()]))
         fill(self.reference, [_EVERYONE, *((str(group), group, "") for group in content.references)])
+        self._reference_box.setVisible(bool(content.references))
+        self._turn()
         if not self.up_to_date:  # the chosen group is not in these data
             self.refresh()
+
+    def _turn(self) -> None:
+        """Only the view on show is filled."""
+        self._views.setCurrentIndex(self.switch.index)
+        if (content := self.content) is None:
+            return
+        if self.switch.text == "Scores":
+            self.table.set_table(content.scores)
+            self.against_raw.set_figure(content.against_raw)
+            self.errors.set_figure(content.errors)
+        elif self.switch.text == "Ranking":
+            self.ranking.set_table(content.ranking)
+            self.intervals.set_figure(content.intervals)
+        elif self.switch.text == "Odd answers":
+            self.patterns.set_table(content.patterns)
+            self.answers.refresh()

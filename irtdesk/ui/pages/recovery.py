@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 import irtdesk_engine as irt
 from irtdesk.content.planning import plan_content
@@ -21,7 +21,7 @@ from irtdesk.ui.saving import TABLE_FILES, ask_where, in_job
 from irtdesk.ui.study_form import StudyForm
 from irtdesk.ui.study_view import ONE, SUMMARY, Content, StudyView
 from irtdesk.ui.studying import Studying
-from irtdesk.ui.widgets import boxed, button, choice, column, fill, row
+from irtdesk.ui.widgets import boxed, button, choice, column, fill, row, scrolling
 from irtdesk_engine.findings import counted
 from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.spec import USUAL_REPLICATIONS
@@ -68,10 +68,8 @@ class RecoveryPage(Page[None, Content]):
         self.cancel = button("Cancel", self.studying.cancel, "Stop, and keep the replications that have finished.")
         save = button("Save data…", self._ask_and_save, "Save the first replication's simulated data as CSV.", "quiet")
         open_ = button("Open as data", self._open, "Analyse the first replication's simulated data.", "quiet")
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll = scrolling(self.form, "Settings of the study")
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(self.form)
         buttons = column(row(self.check, self.plan, self.cancel, spacing=6), row(save, open_), margin=10, spacing=6)
         side = boxed(column(scroll, buttons, spacing=0), "settings")
         side.setContentsMargins(0, 0, 1, 0)
@@ -170,9 +168,8 @@ class RecoveryPage(Page[None, Content]):
 
         def arrived(found: tuple[Study | Plan, Content]) -> None:
             result, self.content = found
-            self.view.replication.blockSignals(True)
-            self.view.replication.setMaximum(int(result.numbers[-1]) + 1 if isinstance(result, Study) else 1)
-            self.view.replication.blockSignals(False)
+            with QSignalBlocker(self.view.replication):
+                self.view.replication.setMaximum(int(result.numbers[-1]) + 1 if isinstance(result, Study) else 1)
             self.view.present(self.content, running)
             self.view.controls.show()
             self._reveal(self._body)

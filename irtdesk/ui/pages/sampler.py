@@ -1,7 +1,7 @@
 """The Sampler page."""
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QLayout, QStackedWidget
+from PySide6.QtWidgets import QLayout
 
 from irtdesk.content.sampler import PredictiveContent, SamplerContent, predictive_content, sampler_content
 from irtdesk.content.summary import SIGNS
@@ -9,7 +9,7 @@ from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.page import Page
 from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, boxed, button, column, label, row, split
+from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack
 
 Content = SamplerContent | PredictiveContent
 
@@ -26,17 +26,13 @@ class SamplerPage(Page[int, Content]):
         self.rerun = button("Rerun more carefully", self.session.rerun_carefully, hint)
         self.table = TableView(self.session)
         self.trace, self.density, self.scores, self.items = (FigureView(self.session) for _ in range(4))
-        self._views = QStackedWidget()
-        self._views.addWidget(split((self.table, 6), (split((self.trace, 1), (self.density, 1), vertical=True), 4)))
-        self._views.addWidget(split((self.scores, 2), (self.items, 3)))
+        chains = split((self.trace, 1), (self.density, 1), vertical=True)
+        self._views = stack(split((self.table, 6), (chains, 4)), split((self.scores, 2), (self.items, 3)))
         self._parameter = ""
         self.switch.changed.connect(self.refresh)
         self.table.view.selectionModel().currentRowChanged.connect(self._row_chosen)
-        top = row(column(self.verdict, self.details, spacing=3), self.rerun, margin=12, spacing=12)
-        top.setStretch(0, 1)
-        layout = column(boxed(top), self._views, spacing=0)
-        layout.setStretch(1, 1)
-        return layout
+        top = row(Grow(column(self.verdict, self.details, spacing=3)), self.rerun, margin=12, spacing=12)
+        return column(boxed(top), Grow(self._views), spacing=0)
 
     def options(self) -> int:
         return self.switch.index

@@ -1,6 +1,6 @@
 """The Cross-validation page."""
 
-from PySide6.QtWidgets import QLayout, QStackedWidget
+from PySide6.QtWidgets import QLayout
 
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.validation import ValidationContent, held_out_content, loo_content
@@ -11,14 +11,14 @@ from irtdesk.ui.page import Page
 from irtdesk.ui.remedies import remedy_buttons
 from irtdesk.ui.table_view import TableView
 from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Switch, boxed, button, column, label, refill, row, split, tip
+from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, refill, row, split, stack, tip
 from irtdesk_engine.findings import Remedy
 from irtdesk_engine.validation.folds import result_key
 
 Options = tuple[int, bool] | None
 """The number of folds, and whether their result is there. None for PSIS-LOO."""
 _VIEWS = ("Items", "Responses", "Leave one out")
-_RANK = Remedy("page", "Rank the analyses", value="Compare/Prediction")
+_RANK = Remedy("page", "Compare with other models", value="Compare/Prediction")
 
 
 class ValidationPage(Page[Options, ValidationContent | None]):
@@ -31,23 +31,17 @@ class ValidationPage(Page[Options, ValidationContent | None]):
         self.add_controls(self.folds, self.switch)
         self.tiles, self.note, self.findings = Tiles(), label(role="muted", wrap=True), label(wrap=True)
         self.table, self.responses, self.plot = TableView(session), TableView(session), FigureView(session)
-        self._views, self._buttons = QStackedWidget(), row()
-        self._views.addWidget(split((self.table, 2), (self.plot, 1)))
-        self._views.addWidget(self.responses)
-        words = row(column(self.findings, self.note, spacing=3), self._buttons, spacing=12)
-        words.setStretch(0, 1)
-        top = column(self.tiles, words)
-        top.setContentsMargins(14, 12, 14, 0)
-        results = column(top, self._views, spacing=4)
-        results.setStretch(1, 1)
-        self.offer, self._stack = Notice(session), QStackedWidget()
-        self._stack.addWidget(self.offer)
-        self._stack.addWidget(boxed(results))
+        self._views, self._buttons = stack(split((self.table, 2), (self.plot, 1)), self.responses), row()
+        words = row(Grow(column(self.findings, self.note, spacing=3)), self._buttons, spacing=12)
+        top = column(self.tiles, words, margin=(14, 12, 14, 0))
+        results = column(top, Grow(self._views), spacing=4)
+        self.offer = Notice(session)
+        self._stack = stack(self.offer, boxed(results))
         self.switch.changed.connect(self.refresh)
         return column(self._stack)
 
     def options(self) -> Options:
-        if _VIEWS[self.switch.index] == "Leave one out":
+        if self.switch.text == "Leave one out":
             return None
         spec, fit, folds = self.session.spec, self.session.fit, self.session.validating.folds
         return folds, bool(spec and fit and fit.known(result_key(folds, spec.seed)))
@@ -83,7 +77,7 @@ class ValidationPage(Page[Options, ValidationContent | None]):
     def _turn(self) -> None:
         content, spec, validating = self.content, self.session.spec, self.session.validating
         if content is not None:
-            self._views.setCurrentIndex(_VIEWS[self.switch.index] == "Responses" and content.responses is not None)
+            self._views.setCurrentIndex(self.switch.text == "Responses" and content.responses is not None)
         elif not self.up_to_date:
             self.offer.wait_for(self)
         elif spec is not None and not validating.explain([spec], self.offer):
@@ -91,4 +85,5 @@ class ValidationPage(Page[Options, ValidationContent | None]):
                 f"Cross-validation splits the responses into {validating.folds} folds, and predicts each fold from "
                 "a fit to the others."
             ) + " Stan samples again for each fold. You can go on with other work meanwhile." * bool(spec.bayes)
-            self.offer.say(message, [button("Cross-validate", lambda: validating.start([spec]), role="primary")])
+            start = button("Cross-validate", lambda: validating.start([spec]), role="primary")
+            self.offer.say(message, [start, *remedy_buttons(self.session, [_RANK])])

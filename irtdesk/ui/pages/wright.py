@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from irtdesk.content.figure import Plot
@@ -38,11 +39,10 @@ class WrightPage(Page[bool, Plot]):
     def present(self, content: Plot) -> None:
         self.plot.set_figure(content)
         probability = self.session.document.reporting.probability
-        self.probability.blockSignals(True)
-        if self.probability.findData(probability) < 0:
-            self.probability.addItem(f"{probability:.0%}", probability)
-        self.probability.setCurrentIndex(self.probability.findData(probability))
-        self.probability.blockSignals(False)
+        with QSignalBlocker(self.probability):
+            if self.probability.findData(probability) < 0:
+                self.probability.addItem(f"{probability:.0%}", probability)
+            self.probability.setCurrentIndex(self.probability.findData(probability))
 
     def _probability_chosen(self) -> None:
         reporting = replace(self.session.document.reporting, probability=self.probability.currentData())
