@@ -1,4 +1,4 @@
-"""Names for the array types that the engine passes around."""
+"""Names for the array types that the engine passes around, and a way of indexing them."""
 
 from typing import Any
 
@@ -8,3 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+
+
+def runs(firsts: Ints, lengths: Ints) -> Ints:
+    """first, first + 1, … for each run, joined up."""
+    return np.arange(lengths.sum()) + (firsts - np.cumsum(lengths) + lengths).repeat(lengths)

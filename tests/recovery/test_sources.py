@@ -122,3 +122,14 @@ def test_an_item_name_is_not_saved_as_a_formula(tmp_path):
     truth = truth_of(irt.Design(persons=5, n_items=2))
     save_simulated(irt.simulate(replace(truth, names=("=1+1", "person"))), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[0] == "person,true_ability,'=1+1,person"
+
+
+def test_a_score_is_where_its_luck_falls_among_the_exact_probabilities():
+    """However steep the curves, although most are looked up in a table."""
+    for model in ("3pl", "grm", "nrm"):
+        for slope, spread in ((1.2, 0.3), (5, 1.5)):
+            truth = truth_of(irt.Design(model, 2000, 20, missing=0.3, slope=slope, slope_spread=spread, ability_sd=4))
+            (responses, theta), rng = truth.draw(np.random.default_rng(1)), np.random.default_rng(1)
+            rng.standard_normal(2000)
+            below = truth.calibration.answer_probabilities(responses.item, theta[responses.person]).cumsum(axis=1)
+            assert np.array_equal(responses.score, (below < rng.random((len(below), 1))).sum(axis=1))

@@ -9,6 +9,7 @@ import pandas as pd
 from irtdesk_engine.analysis.item_table import tabulate
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.draws import Draws, reported
+from irtdesk_engine.mml.uncertainty import Uncertainty
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.simulation.targets import OF_ITEMS, Targets
@@ -36,15 +37,19 @@ def abilities(fit: Fit, method: str, progress: Progress) -> Floats:
     return _normal(*fit.theta(method, progress))
 
 
-def parameters(fit: Fit, truth: Truth, targets: Targets, progress: Progress) -> Floats:
-    """[target, (estimate, low, high)], with NaN for what the fit left out."""
+def parameters(fit: Fit, truth: Truth, targets: Targets, with_errors: bool, progress: Progress) -> Floats:
+    """[target, (estimate, low, high)], with NaN for what the fit left out.
+
+    Standard errors take longer than a fit by marginal ML, which has no intervals without them.
+    """
     found = np.full((targets.true.size, 3), np.nan)
-    items = _items(fit, targets, progress)
+    uncertainty = fit.uncertainty(progress) if with_errors else None
+    items = _items(fit, targets, uncertainty)
     for kind, places in targets.places.items():
         if kind in OF_ITEMS:
             found[places] = items[places]
         elif fit.draws is None:
-            found[places] = _moments(fit, kind, truth, progress)
+            found[places] = _moments(fit, kind, truth, uncertainty)
         elif (values := draws_of(fit.draws, kind, places)) is not None:
             found[places] = np.column_stack([values.mean(axis=0), *np.quantile(values, ENDS, axis=0)])
     for kind in targets.assumed:
@@ -70,8 +75,11 @@ def _normal(estimate: Floats, se: Floats) -> Floats:
     return found
 
 
-def _items(fit: Fit, targets: Targets, progress: Progress) -> Floats:
-    fit.uncertainty(progress)
+def _items(fit: Fit, targets: Targets, uncertainty: Uncertainty | None) -> Floats:
+    if fit.draws is None and uncertainty is None:
+        reports = [block.family.report(block.x) for block in fit.calibration.blocks]
+        estimate = _cells(tabulate(fit.fitted.names, fit.calibration, reports, reports), fit, targets)[0]
+        return _normal(estimate, estimate * np.nan)
     estimate, se = _cells(fit.items, fit, targets)
     if fit.draws is None:
         return _normal(estimate, se)
@@ -99,10 +107,10 @@ def _cells(table: pd.DataFrame, fit: Fit, targets: Targets) -> tuple[Floats, Flo
     return cells[rows, columns], cells[rows, columns + 1]
 
 
-def _moments(fit: Fit, kind: str, truth: Truth, progress: Progress) -> Floats:
+def _moments(fit: Fit, kind: str, truth: Truth, uncertainty: Uncertainty | None) -> Floats:
     populations = fit.calibration.populations
     if populations.shape != truth.populations.shape:
         return np.full(3, np.nan)
-    errors = np.sqrt(fit.uncertainty(progress).populations.diagonal()).reshape(-1, 2)
+    errors = np.sqrt(uncertainty.populations.diagonal()).reshape(-1, 2) if uncertainty else populations * np.nan
     cells = {"sd_ability": np.s_[:1, 1], "group_mean": np.s_[1:, 0], "group_sd": np.s_[1:, 1]}[kind]
     return _normal(populations[cells], errors[cells])

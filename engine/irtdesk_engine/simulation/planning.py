@@ -227,7 +227,7 @@ def _replicate(spec: StudySpec, sizes: tuple[tuple[Varying, int, int], ...], num
         else source.resized(persons, n_items, rng)
     )
     targets = Targets.of(truth, spec)
-    found = replicate(spec, truth, targets, rng, persons, progress)
+    found = replicate(spec, truth, targets, rng, persons, progress, with_errors=False)
     errors = {kind: found.estimates[own, 0] - targets.true[own] for kind, own in targets.places.items()}
     errors["theta"] = found.people[:, 1] - found.people[:, 0]
     counts = np.zeros((len(PLANNED), ERROR_BINS), np.int32)

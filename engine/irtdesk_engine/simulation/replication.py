@@ -44,7 +44,13 @@ class Replication:
 
 
 def replicate(
-    spec: StudySpec, truth: Truth, targets: Targets, rng: np.random.Generator, most_people: int, progress: Progress
+    spec: StudySpec,
+    truth: Truth,
+    targets: Targets,
+    rng: np.random.Generator,
+    most_people: int,
+    progress: Progress,
+    with_errors: bool = True,
 ) -> Replication:
     responses, theta = truth.draw(rng)
     answering = np.flatnonzero(responses.answered)
@@ -53,7 +59,7 @@ def replicate(
     try:
         result = fit(responses, **spec.keywords, seed=int(rng.integers(MOST_SEED)), progress=progress)
         read = estimates.centred(result) if spec.centres_on_sample else result
-        found = estimates.parameters(read, truth, targets, progress)
+        found = estimates.parameters(read, truth, targets, with_errors, progress)
         scores = estimates.abilities(read, spec.scores, progress)[answering]
     except StanMissing:
         raise

@@ -72,8 +72,9 @@ class StudySpec:
     def data(self) -> Responses:
         """The answers of the first replication, with each person's true ability as a background column."""
         responses, theta = self.truth().draw(self.stream(1, 0))
-        background = pd.DataFrame(responses.background).assign(**{TRUE_ABILITY: theta.round(4)})
-        ids = [f"P{number:0{len(str(theta.size))}}" for number in range(1, theta.size + 1)]
+        known = {} if responses.background is None else dict(responses.background.items())
+        background = pd.DataFrame({**known, TRUE_ABILITY: theta.round(4)})
+        ids = (f"P%0{len(str(theta.size))}d " * theta.size % tuple(range(1, theta.size + 1))).split()
         return replace(responses, person_ids=ids, background=background)
 
     def describe(self) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.arrays import Floats, Ints, runs
 from irtdesk_engine.data.responses import Item, Responses
 from irtdesk_engine.limits import check_limit
 from irtdesk_engine.models import model_named
@@ -100,15 +100,14 @@ class Truth:
     def layout(self) -> Responses:
         """The data without their scores."""
         columns = {"group": self.group, "cluster": self.cluster}
-        background = pd.DataFrame({name: codes for name, codes in columns.items() if codes is not None})
-        raters: pd.Index[Any] = pd.Index(self.raters)
+        background = {name: codes for name, codes in columns.items() if codes is not None}
         return Responses(
             tuple(map(Item, self.names, self.labels)),
             self.starts,
             self.item,
             np.zeros(self.answers, np.int8),
-            rater=None if self.rater is None else pd.Categorical.from_codes(self.rater, raters),
-            background=None if background.empty else background,
+            rater=None if self.rater is None else pd.Categorical.from_codes(self.rater, pd.Index(self.raters)),
+            background=pd.DataFrame(background) if background else None,
             weights=self.weights,
             group=None if self.group is None else "group",
             cluster=None if self.cluster is None else "cluster",
@@ -132,10 +131,10 @@ class Truth:
         check_limit("answers", self.answers * persons * n_items // (self.persons * self.n_items))
         rows, columns = _copies(self.persons, persons, rng), _copies(self.n_items, n_items, rng)
         lengths = np.diff(self.starts)[rows]
-        answer = _runs(self.starts[rows], lengths)
+        answer = runs(self.starts[rows], lengths)
         uses = np.bincount(columns, minlength=self.n_items)
         first_use, repeats = np.cumsum(uses) - uses, uses[self.item[answer]]
-        person, item = np.arange(persons).repeat(lengths).repeat(repeats), _runs(first_use[self.item[answer]], repeats)
+        person, item = np.arange(persons).repeat(lengths).repeat(repeats), runs(first_use[self.item[answer]], repeats)
         order = np.argsort(person * n_items + item, kind="stable")
         copy = np.arange(n_items) - first_use[columns]
         return replace(
@@ -158,8 +157,3 @@ class Truth:
 
 def _copies(have: int, wanted: int, rng: np.random.Generator) -> Ints:
     return np.sort(np.resize(rng.permutation(have), wanted))
-
-
-def _runs(firsts: Ints, lengths: Ints) -> Ints:
-    """first, first + 1, … for each run, joined up."""
-    return np.arange(lengths.sum()) + (firsts - np.cumsum(lengths) + lengths).repeat(lengths)
