@@ -1,5 +1,6 @@
 """K-fold cross-validation over responses: refit without each fold, and predict it."""
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -7,7 +8,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.bayes.options import DEFAULT_SEED, check_seed
 from irtdesk_engine.bayes.processes import StanFailed
 from irtdesk_engine.bayes.programs import StanMissing
@@ -91,12 +92,13 @@ class _Mishaps:
 
 def _cross_validate(fit: Fit, folds: int, seed: int, progress: Progress) -> CrossValidation:
     responses, answers, mishaps = replace(_responses(fit), cluster=None, findings=()), answers_of(fit), _Mishaps()
-    fold, width = deal(responses, folds, seed), int(responses.n_categories.max())
-    probabilities, frequencies = np.zeros((fold.size, width), np.float32), np.zeros((folds, responses.n_items, width))
+    fold = deal(responses, folds, seed)
+    progress.check()
+    frequencies = _frequencies(answers, fold, folds, responses.n_categories)
+    probabilities = np.zeros((fold.size, frequencies.shape[2]), np.float32)
     for index in range(folds):
         stage = progress.within(f"Cross-validating, fold {index + 1} of {folds}", index / folds, 1 / folds)
-        held = fold == index
-        frequencies[index] = _frequencies(answers, ~held, responses.n_categories)
+        held = np.flatnonzero(fold == index)
         probabilities[held] = _predict_fold(fit, responses, held, frequencies[index], mishaps, stage)
     if len(mishaps.refusals) == folds:
         raise InputError(f"The model cannot be fitted with one of {folds} folds held out. {mishaps.refusals[0]}")
@@ -105,21 +107,24 @@ def _cross_validate(fit: Fit, folds: int, seed: int, progress: Progress) -> Cros
     return replace(result, findings=most_serious_first(_findings(fit, result, mishaps)))
 
 
-def _frequencies(answers: Answers, kept: Bools, sizes: Ints) -> Floats:
-    width, weights = int(sizes.max()), None if answers.weights is None else answers.weights[kept]
-    counts = np.bincount(answers.item[kept].astype(np.intp) * width + answers.score[kept], weights, sizes.size * width)
-    smoothed = (counts.reshape(-1, width) + _PSEUDO_COUNT) * (np.arange(width) < sizes.clip(1)[:, None])
-    return smoothed / smoothed.sum(axis=1, keepdims=True)
+def _frequencies(answers: Answers, fold: Ints, folds: int, sizes: Ints) -> Floats:
+    """[fold, item, score], each from the other folds."""
+    shape = folds, sizes.size, int(sizes.max())
+    cell = np.ravel_multi_index((fold, answers.item, answers.score), shape)
+    counts = np.bincount(cell, answers.weights, math.prod(shape)).reshape(shape)
+    smoothed = (counts.sum(axis=0) - counts + _PSEUDO_COUNT) * (np.arange(shape[2]) < sizes.clip(1)[:, None])
+    return smoothed / smoothed.sum(axis=2, keepdims=True)
 
 
 def _predict_fold(
-    fit: Fit, responses: Responses, held: Bools, frequencies: Floats, mishaps: _Mishaps, progress: Progress
+    fit: Fit, responses: Responses, held: Ints, frequencies: Floats, mishaps: _Mishaps, progress: Progress
 ) -> Floats:
     """The frequencies stand for whatever the refit has no parameters for, and the model shares out the rest."""
     person, item, score = responses.person[held], responses.item[held], responses.score[held]
-    table = frequencies[item]
+    table, others = frequencies.take(item, axis=0), np.ones(responses.score.size, bool)
+    others[held] = False
     try:  # not from the full fit's estimates, which have seen the held-out answers
-        refit = fit_model(responses.keep_answers(~held), **fit.settings, progress=progress)
+        refit = fit_model(responses.keep_answers(others), **fit.settings, progress=progress)
     except (StanFailed, StanMissing):
         raise
     except InputError as refusal:
@@ -132,11 +137,17 @@ def _predict_fold(
     if fitted.rater is not None and responses.rater is not None:
         rater = responses.rater[held].set_categories(fitted.rater.categories).codes.astype(np.intp)
     chances = predict(refit, Questions(person[known], place[known], rater[known]), progress)
-    for index, own in positions_by(place[known]):
+    table[known, : chances.shape[1]] = chances
+    shortened = np.array(
+        [used.labels != responses.items[at].labels for used, at in zip(fitted.items, kept, strict=True)]
+    )
+    rows = np.flatnonzero(shortened[place[known]])
+    for index, own in positions_by(place[known[rows]]):
         scores = [responses.items[kept[index]].labels.index(label) for label in fitted.items[index].labels]
-        table[known[own, None], scores] = chances[own, : len(scores)] * frequencies[kept[index], scores].sum()
-        if len(scores) < responses.n_categories[kept[index]]:
-            mishaps.categories += int(np.isin(score[known[own]], scores, invert=True).sum())
+        answers, usual = known[rows[own]], frequencies[kept[index]]
+        table[answers] = usual
+        table[answers[:, None], scores] = chances[rows[own], : len(scores)] * usual[scores].sum()
+        mishaps.categories += int(np.isin(score[answers], scores, invert=True).sum())
     mishaps.people += int((fitted.answered[person[known]] == 0).sum())
     mishaps.items += item.size - known.size
     mishaps.unconverged += not refit.converged

@@ -1,6 +1,5 @@
 """The result of K-fold cross-validation: each answer's prediction, and the figures that follow from those."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from irtdesk_engine.validation.density import Density
 
 # People's posteriors are cut off where they hold less than this.
 LEAST_CHANCE = 1e-10
+_ANSWERS_AT_ONCE = 16_000
 _DOUBTS = {"fold_not_fitted": "a fold could not be fitted", "fold_not_converged": "a fold did not converge"}
 
 
@@ -58,13 +58,17 @@ class CrossValidation:
 
     @cached_property
     def model(self) -> Errors:
-        errors = self._errors(lambda score: self.probabilities[:, score])
+        errors = self._errors(_figures(self.probabilities, self.answers.score))
         doubt = next((_DOUBTS[found.code] for found in self.findings if found.code in _DOUBTS), "")
         return replace(errors, density=replace(errors.density, doubt=doubt))
 
     @cached_property
     def baseline(self) -> Errors:
-        return self._errors(lambda score: self.frequencies[self.fold, self.answers.item, score])
+        shape = self.frequencies.shape
+        scores = np.resize(np.arange(shape[2]), self.frequencies.size)
+        figures = _figures(self.frequencies.reshape(-1, shape[2]).repeat(shape[2], axis=0), scores)
+        cell = np.ravel_multi_index((self.fold, self.answers.item, self.answers.score), shape)
+        return self._errors(figures.take(cell, axis=1))
 
     @property
     def mae(self) -> float:
@@ -122,16 +126,22 @@ class CrossValidation:
             **{f"p{score}": column for score, column in enumerate(self.probabilities.T)},
         )
 
-    def _errors(self, chances: Callable[[int], Floats]) -> Errors:
-        answers = self.answers
-        absolute, squared, chance = np.zeros((3, self.fold.size))
-        for score in range(self.probabilities.shape[1]):
-            own, gap = chances(score).astype(np.float64), np.abs(answers.score - score)
+    def _errors(self, figures: Floats) -> Errors:
+        (absolute, squared, log_density), answers = read_only(figures), self.answers
+        method = f"{self.folds} folds, seed {self.seed}"
+        return Errors(absolute, squared, Density(method, "response", answers.key, log_density, answers.weights))
+
+
+def _figures(chances: Floats, score: Ints) -> Floats:
+    """[(absolute error, squared error, log density), answer] from [answer, score] and the scores given."""
+    figures = np.zeros((3, score.size))
+    for first in range(0, score.size, _ANSWERS_AT_ONCE):
+        part = slice(first, first + _ANSWERS_AT_ONCE)
+        absolute, squared, chance = figures[:, part]
+        for other in range(chances.shape[1]):
+            own, gap = chances[part, other].astype(np.float64), np.abs(score[part] - other).astype(np.float64)
             absolute += own * gap
             squared += own * gap * gap
             chance += own * (gap == 0)
-        log_density = read_only(np.log(chance.clip(LEAST_CHANCE, 1)))
-        density = Density(
-            f"{self.folds} folds, seed {self.seed}", "response", answers.key, log_density, answers.weights
-        )
-        return Errors(read_only(absolute), read_only(squared), density)
+        np.log(chance.clip(LEAST_CHANCE, 1), out=chance)
+    return figures

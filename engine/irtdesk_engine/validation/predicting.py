@@ -8,9 +8,11 @@ import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.bayes.draws import Draws, calibrations, item_parameters
-from irtdesk_engine.compiled import one_blas_thread
-from irtdesk_engine.mml.grid import choose_grid
+from irtdesk_engine.compiled import kernel
+from irtdesk_engine.mml.grid import Grid, choose_grid
+from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread
 from irtdesk_engine.mml.posterior import Posterior
+from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 
@@ -89,35 +91,41 @@ def sampled_chances(fit: Fit, draws: Draws, picks: Ints, questions: Questions) -
 
 def _integrated(fit: Fit, questions: Questions, table: Floats, progress: Progress) -> Floats:
     """Σ P(score | θ)·P(θ | the person's answers) over a grid. Someone with no answers has their group's θ."""
-    fitted, first_row = fit.fitted, fit.calibration.first_row
+    fitted = fit.fitted
     group = np.zeros(fitted.n_persons, int) if fitted.groups is None else fitted.groups.of_person.clip(0)
-    by_item = {}
-    for persons in (chunk.persons for chunk in fit.posterior.chunks):
-        first, stop = np.searchsorted(questions.person, (persons.start, persons.stop))
-        by_item[persons.start] = [
-            (item, own + first, questions.person[own + first] - persons.start)
-            for item, own in positions_by(questions.item[first:stop])
-        ]
+    starts = np.searchsorted(questions.person, np.arange(fitted.n_persons + 1, dtype=questions.person.dtype))
+    item = questions.item.astype(np.intp)
 
-    def add(posterior: Posterior) -> None:
-        chances = posterior.calibration.probabilities(posterior.grid.theta)
-        populations = posterior.grid.normals(posterior.calibration.populations)
+    def add(calibration: Calibration, grid: Grid) -> None:
+        chances, populations = calibration.probabilities(grid.theta), grid.normals(calibration.populations)
 
         def use(persons: slice, mass: Floats) -> None:
             new = fitted.answered[persons] == 0
             mass[new] = populations[group[persons][new]]
-            for item, own, rows in by_item[persons.start]:
-                curves = chances[first_row[item] : first_row[item + 1]]
-                table[own, : len(curves)] += mass[rows] @ curves.T
+            _add_chances(
+                mass, np.ascontiguousarray(chances), calibration.first_row, starts[persons.start :], item, table
+            )
 
-        posterior.map(use, progress)
+        Posterior(fit.posterior.chunks, calibration, grid).map(use, progress)
 
     likely = [(fit.calibration, fit.grid)]
     if draws := fit.draws:
         drawn = calibrations(draws.take(draws.spread_out(_LEAST_DRAWS)), fit.calibration)
         likely = [(one, choose_grid(one, fitted)) for one in drawn]
-    with one_blas_thread():
-        for calibration, grid in likely:  # with one more answer, a posterior is sharper than the grid was made for
-            add(Posterior(fit.posterior.chunks, calibration, grid.finer()))
+    for calibration, grid in likely:  # with one more answer, a posterior is sharper than the grid was made for
+        add(calibration, grid.finer())
     table /= len(likely)
     return table
+
+
+@kernel
+def _add_chances(mass: Floats, chances: Floats, first_row: Ints, starts: Ints, item: Ints, table: Floats) -> None:
+    nodes = mass.shape[1]
+    for person in range(len(mass)):
+        for question in range(starts[person], starts[person + 1]):
+            first = first_row[item[question]]
+            for row in range(first, first_row[item[question] + 1]):
+                total = spread(0.0)
+                for node in range(0, nodes, WIDTH):
+                    total = total + load(mass, person * nodes + node) * load(chances, row * nodes + node)
+                table[question, row - first] += lane_sum(total)
