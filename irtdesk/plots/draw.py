@@ -4,6 +4,7 @@ import math
 import sys
 from concurrent.futures import Future, wait
 
+import numpy as np
 from PySide6.QtCore import QCoreApplication, QRectF, QSize, Qt, QThread, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
@@ -68,9 +69,8 @@ def to_image(
     size = size or natural_size(figure)
     scale = min(scale, math.sqrt(MOST_PIXELS / (size.width() * size.height())))
     image = QImage(size * scale, QImage.Format.Format_RGB32)
+    np.frombuffer(image.bits(), np.uint32)[:] = LIGHT.colour("paper").rgb()  # Qt would hold the GIL as it fills
     with QPainter(image) as painter:
-        for top in range(0, image.height(), 256):  # in bands, since Qt holds the GIL as it fills
-            painter.fillRect(0, top, image.width(), 256, LIGHT.colour("paper"))
         painter.scale(scale, scale)
         draw_figure(painter, QRectF(0, 0, size.width(), size.height()), figure, LIGHT, selected, progress)
     image.setDotsPerMeterX(round(96 * scale / 0.0254))

@@ -60,7 +60,7 @@ def _curves(mark: Curves, frame: Frame) -> None:
         for shade, rows in _by_colour(mark, frame):
             parted = np.c_[y[rows, ::step], np.full(rows.sum(), np.nan)]
             x = np.tile(np.r_[mark.x[::step], np.nan], len(parted))
-            _curve(frame, x, parted.ravel(), frame.pen(shade, 0, opacity), smooth=step == 1)
+            _curve(frame, x, parted.ravel(), frame.pen(shade, 0, opacity), smooth=count <= _MOST_CURVES)
     else:
         for values, colour in zip(y, mark.colours, strict=True):
             _curve(frame, mark.x, values, frame.pen(colour, 1.5, opacity, dash_of(colour, frame.theme)))

@@ -85,4 +85,9 @@ class _Tape(QPainter):
 
     @staticmethod
     def _scaling(pen: QPen) -> QPen:
-        return QPen(pen.brush(), pen.widthF() or _HAIRLINE, pen.style(), pen.capStyle(), pen.joinStyle())
+        """A faint hairline becomes an opaque one with as little ink. In a PDF, Qt would write out its whole outline."""
+        colour, width = pen.color(), pen.widthF()
+        if not width:
+            width = _HAIRLINE * colour.alphaF()
+            colour.setAlphaF(1)
+        return QPen(colour, width, pen.style(), pen.capStyle(), pen.joinStyle())

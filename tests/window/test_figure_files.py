@@ -5,12 +5,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from irtdesk.content.figure import Axis, Grid, Line, Plot
+from irtdesk.content.figure import Axis, Curves, Grid, Line, Plot
 from irtdesk.plots.canvas import Canvas
 from irtdesk.plots.export import draw_figure, to_image, to_pdf, to_png, to_svg
 from irtdesk_engine.errors import Cancelled, InputError
@@ -118,3 +119,8 @@ print(*(write(Plot("", Axis("x"), Axis("y"), []))[1:4].decode() for write in (to
     bare = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and key != "QT_QPA_PLATFORM"}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=bare, timeout=120)
     assert (done.returncode, done.stdout) == (0, "PDF PNG ?xm\n"), done.stderr
+
+
+def test_a_crowd_of_curves_makes_a_small_pdf(qapp):
+    heights, names = np.random.default_rng(0).random((300, X.size)), [f"Q{place}" for place in range(300)]
+    assert len(to_pdf(plot_of(Curves(X, heights, names, range(300))))) < 15 * heights.size
