@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 from platformdirs import user_cache_path
 
+from irtdesk_engine.progress import SILENT, Progress
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -42,9 +44,25 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
 def each_in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Results in the order of the tasks. A single task, or work that is already in the pool, runs inline."""
     tasks = list(tasks)
-    if len(tasks) < 2 or threading.current_thread().name.startswith(_POOL_NAME):
-        return map(work, tasks)
-    return _POOL.map(work, tasks)
+    return map(work, tasks) if len(tasks) < 2 or _in_pool() else _POOL.map(work, tasks)
+
+
+def _in_pool() -> bool:
+    return threading.current_thread().name.startswith(_POOL_NAME)
+
+
+@contextmanager
+def taking_turns(lock: threading.Lock, progress: Progress) -> Iterator[None]:
+    """Hold the lock, for a job that can be cancelled. Work in the pool never waits: the holder may need the pool."""
+    if progress is SILENT or _in_pool():
+        yield
+        return
+    while not lock.acquire(timeout=0.05):
+        progress.check()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 _BLAS_LOCK = threading.Lock()

@@ -1,6 +1,7 @@
 """A fitted model, whichever way it was estimated."""
 
 import math
+import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from irtdesk_engine.bayes.checks import SamplerChecks
 from irtdesk_engine.bayes.draws import Draws
 from irtdesk_engine.bayes.raters import Views
 from irtdesk_engine.bayes.summaries import Abilities, posterior_items, posterior_uncertainty
+from irtdesk_engine.compiled import taking_turns
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding
@@ -51,6 +53,7 @@ class Fit:
     anchors: Anchors | None = None
     """The saved calibration from which items were held."""
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         size = f"{self.fitted.n_persons:,} people, {self.fitted.n_items:,} items"
@@ -100,10 +103,15 @@ class Fit:
         (means, sds), shares = self.calibration.populations.T, self.group_shares
         return float(shares @ means), math.sqrt(shares @ (sds**2 + (means - shares @ means) ** 2))
 
-    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """Compute a result of this fit on first use, and keep it as long as the fit."""
+    def once(self, key: Hashable, compute: Callable[[], Value], progress: Progress = SILENT) -> Value:
+        """Compute a result of this fit on first use, and keep it as long as the fit.
+
+        Jobs that give their `progress` share the work: the second waits for the first, and can be cancelled meanwhile.
+        """
         if key not in self._results:
-            self._results[key] = compute()
+            with taking_turns(self._locks.setdefault(key, threading.Lock()), progress):
+                if key not in self._results:
+                    self._results[key] = compute()
         return self._results[key]
 
     def known(self, key: Hashable) -> Any:
@@ -133,7 +141,9 @@ class Fit:
         """The covariances of the estimates, and findings about them."""
         if draws := self.draws:
             return self.once("uncertainty", lambda: posterior_uncertainty(self.calibration, draws))
-        return self.once("uncertainty", lambda: uncertainty(self.fitted, self.posterior, self.priors, progress))
+        return self.once(
+            "uncertainty", lambda: uncertainty(self.fitted, self.posterior, self.priors, progress), progress
+        )
 
     @property
     def items(self) -> pd.DataFrame:
@@ -154,7 +164,7 @@ class Fit:
         if self.draws and "severity" in self.draws.parameters:
             raise InputError("Only EAP scores allow for the severity of each person's raters. Choose EAP.")
         return self.once(
-            ("theta", method), lambda: person_scores(self.fitted, self._scoring_posterior, method, progress)
+            ("theta", method), lambda: person_scores(self.fitted, self._scoring_posterior, method, progress), progress
         )
 
     def posterior_moments(self, progress: Progress = SILENT) -> tuple[Floats, Floats]:
@@ -167,13 +177,15 @@ class Fit:
         """Of a Bayesian fit: each person's posterior mean, SD and quantiles."""
         if not (draws := self.draws):
             return None
-        return self.once("abilities", lambda: Abilities.of(self.fitted, self.calibration, self.grid, draws, progress))
+        return self.once(
+            "abilities", lambda: Abilities.of(self.fitted, self.calibration, self.grid, draws, progress), progress
+        )
 
     def sampler(self, progress: Progress = SILENT) -> SamplerChecks | None:
         """Of a Bayesian fit: each parameter's summary, R-hat and effective sample sizes."""
         if not (draws := self.draws):
             return None
-        return self.once("sampler", lambda: SamplerChecks.of(self.fitted, draws, progress))
+        return self.once("sampler", lambda: SamplerChecks.of(self.fitted, draws, progress), progress)
 
     @property
     def views(self) -> Views | None:

@@ -10,7 +10,7 @@ from scipy import optimize, stats
 
 import irtdesk_engine as irt
 import plain
-from irtdesk_engine.analysis import pairs, samples
+from irtdesk_engine.analysis import products, samples
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.eigenvalues import principal_components
@@ -243,9 +243,10 @@ def test_gaps_in_a_correlation_matrix_make_no_dimension():
 
 def test_sparse_and_dense_tables_agree(monkeypatch):
     _, result = fitted("grm", missing=0.5)
-    dense = pair_tables(result).counts
-    monkeypatch.setattr(pairs, "_SPARSE_BELOW", 2.0)
-    assert (PairTables.of(Sample.of(result.fitted)).counts == dense).all()
+    dense = pair_tables(result).counts, q3(result).values
+    monkeypatch.setattr(products, "_SPARSE_BELOW", 2.0)
+    assert (PairTables.of(Sample.of(result.fitted)).counts == dense[0]).all()
+    assert q3(replace(result)).values == pytest.approx(dense[1], abs=1e-5)
 
 
 def test_large_data_are_sampled_and_say_so(monkeypatch):

@@ -83,7 +83,9 @@ class Classical:
 
 def classical(fit: Fit, progress: Progress = SILENT) -> Classical:
     """For the fitted items, on their scores as read."""
-    return fit.once("classical", lambda: classical_statistics(fit.responses.select(fit.fitted.names), progress))
+    return fit.once(
+        "classical", lambda: classical_statistics(fit.responses.select(fit.fitted.names), progress), progress
+    )
 
 
 def classical_statistics(responses: Responses, progress: Progress = SILENT) -> Classical:

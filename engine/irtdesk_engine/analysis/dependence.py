@@ -7,11 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from irtdesk_engine.analysis.curves import item_information
-from irtdesk_engine.analysis.pairs import LEAST_PAIRED, correlations_from_sums, cross_products, pair_tables
+from irtdesk_engine.analysis.pairs import LEAST_PAIRED, correlations_from_sums, pair_tables
+from irtdesk_engine.analysis.products import cross_products
 from irtdesk_engine.analysis.reliability import exposure
 from irtdesk_engine.analysis.residuals import score_residuals
-from irtdesk_engine.arrays import Bools, Floats
+from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.compiled import one_blas_thread
+from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
@@ -68,7 +70,7 @@ def near_copies(fit: Fit, progress: Progress = SILENT) -> Bools:
 
 def q3(fit: Fit, progress: Progress = SILENT) -> Q3:
     """A pair is flagged when it is 0.2 above the mean, and significant after allowing for all the pairs."""
-    return fit.once("q3", lambda: _q3(fit.as_rated, progress))
+    return fit.once("q3", lambda: _q3(fit.as_rated, progress), progress)
 
 
 @one_blas_thread()
@@ -76,11 +78,13 @@ def _q3(fit: Fit, progress: Progress) -> Q3:
     progress.report("Checking pairs of items")
     sample = pair_tables(fit, progress).sample
     responses, size = sample.responses, sample.items.size
-    theta = np.repeat(fit.posterior_moments(progress)[0][sample.persons], responses.answered)
-    residuals = score_residuals(fit, sample.items[responses.item], responses.score, theta, progress)[0]
-    columns = responses.item[:, None] + size * np.arange(3, dtype=np.int32)
-    powers = np.column_stack([np.ones(residuals.size), residuals, residuals**2])
-    sums = cross_products(responses, columns, powers, 3 * size, progress).reshape(3, size, 3, size).swapaxes(1, 2)
+    theta = fit.posterior_moments(progress)[0][sample.persons]
+
+    def entries(persons: slice, part: Responses) -> tuple[Ints, Floats]:
+        residuals = score_residuals(fit, sample.items[part.item], part.score, theta[persons].repeat(part.answered))[0]
+        return 3 * part.item, np.column_stack([np.ones(residuals.size), residuals, residuals**2])
+
+    sums = cross_products(responses, entries, 3 * size, progress).reshape(size, 3, size, 3).transpose(1, 3, 0, 2)
     n, squares = sums[0, 0].copy(), sums[2, 0]
     values = correlations_from_sums(n, sums[1, 0], squares, sums[1, 1])
     known = np.isfinite(values) & ~np.eye(size, dtype=bool)

@@ -71,7 +71,7 @@ def chance_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
 
         return _simulated(sample, draw, 400_000, progress).max(axis=0)
 
-    return fit.once("chance eigenvalues", simulate)
+    return fit.once("chance eigenvalues", simulate, progress)
 
 
 def random_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
@@ -88,7 +88,7 @@ def random_eigenvalues(fit: Fit, progress: Progress = SILENT) -> Floats:
 
         return _simulated(sample, draw, 800_000, progress).mean(axis=0)
 
-    return fit.once("random eigenvalues", simulate)
+    return fit.once("random eigenvalues", simulate, progress)
 
 
 def _simulated(sample: Sample, draw: Callable[[], Ints], budget: int, progress: Progress) -> Floats:

@@ -94,7 +94,7 @@ def m2(fit: Fit, progress: Progress = SILENT) -> M2:
 
     With missing answers, each moment comes from those who answered its items, and the covariance allows for that.
     """
-    return fit.once("m2", lambda: _m2(fit.as_rated, progress))
+    return fit.once("m2", lambda: _m2(fit.as_rated, progress), progress)
 
 
 @one_blas_thread()

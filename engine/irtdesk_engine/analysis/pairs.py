@@ -6,39 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from irtdesk_engine.analysis.samples import Sample, effective_weights
+from irtdesk_engine.analysis.products import cross_products
+from irtdesk_engine.analysis.samples import Sample
 from irtdesk_engine.arrays import Floats, Ints
-from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
 LEAST_PAIRED = 20
 """A pair of items is judged only if this many people answered both."""
-_CELLS_AT_ONCE = 4_000_000
-_SPARSE_BELOW = 0.03
 _SELECTED = 0.25
-
-
-@one_blas_thread()
-def cross_products(responses: Responses, columns: Ints, values: Floats, width: int, progress: Progress) -> Floats:
-    """X′WX, where a person's row of X holds `values[answer, :]` in `columns[answer, :]`, and W are the weights."""
-    from scipy.sparse import csr_array
-
-    scaled = values * np.repeat(np.sqrt(effective_weights(responses)), responses.answered)[:, None]
-    entries = scaled.astype(np.float32).ravel(), columns.ravel(), responses.starts * columns.shape[1]
-    design = csr_array(entries, shape=(responses.n_persons, width))
-    sparse = columns.size < _SPARSE_BELOW * responses.n_persons * width
-    total, step = np.zeros((width, width)), 50_000 if sparse else max(1, _CELLS_AT_ONCE // width)
-    for first in range(0, responses.n_persons, step):
-        progress.check()
-        rows = design[first : first + step]
-        if sparse:
-            total += (rows.T @ rows).toarray()
-        else:
-            dense = rows.toarray()
-            total += dense.T @ dense
-    return total
 
 
 def correlations_from_sums(n: Floats, sums: Floats, squares: Floats, products: Floats) -> Floats:
@@ -61,8 +38,11 @@ class PairTables:
     def of(cls, sample: Sample, progress: Progress = SILENT) -> Self:
         responses = sample.responses
         first_row = np.concatenate([[0], np.cumsum(responses.n_categories)])
-        rows = (first_row[responses.item] + responses.score)[:, None]
-        return cls(sample, cross_products(responses, rows, np.ones((1, 1)), int(first_row[-1]), progress), first_row)
+
+        def entries(_: slice, part: Responses) -> tuple[Ints, Floats]:
+            return first_row[part.item] + part.score, np.ones((part.item.size, 1))
+
+        return cls(sample, cross_products(responses, entries, int(first_row[-1]), progress), first_row)
 
     @cached_property
     def item_of_row(self) -> Ints:
@@ -116,4 +96,4 @@ def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
 
 def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
     """The sample's people are those of `fit.as_rated`."""
-    return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.as_rated.fitted), progress))
+    return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.as_rated.fitted), progress), progress)

@@ -5,9 +5,11 @@ import pandas as pd
 from scipy.special import ndtr
 
 from irtdesk_engine.analysis.residuals import fitting_scores
-from irtdesk_engine.analysis.samples import run_of
-from irtdesk_engine.arrays import Floats
-from irtdesk_engine.compiled import in_parallel
+from irtdesk_engine.analysis.scores import is_extreme
+from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.compiled import in_parallel, kernel
+from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
+from irtdesk_engine.mml.lanes import WIDTH, load, spread, store
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -22,7 +24,7 @@ def person_fit(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
 
     All are at the WLE score. They are NaN for under three answers, or for all-lowest or all-highest ones.
     """
-    return fit.once("person fit", lambda: _person_fit(fit, progress)).copy()
+    return fit.once("person fit", lambda: _person_fit(fit, progress), progress).copy()
 
 
 def _person_fit(fit: Fit, progress: Progress) -> pd.DataFrame:
@@ -35,22 +37,18 @@ def _person_fit(fit: Fit, progress: Progress) -> pd.DataFrame:
     square, variance, z_square, log, slope, ll, ls, ss, lll, lls, lss, sss = sums
     # Estimating θ uses up the part of the log-likelihood that goes with its slope, so that part is taken out.
     c = ls / np.maximum(ss, 1e-100)
-    spread = np.sqrt(np.where(ll - c * ls > 1e-4 * ll + 1e-8, ll - c * ls, np.nan))
-    lz = (log - c * slope) / spread
-    skew = (lll - 3 * c * lls + 3 * c**2 * lss - c**3 * sss) / spread**3
+    sd = np.sqrt(np.where(ll - c * ls > 1e-4 * ll + 1e-8, ll - c * ls, np.nan))
+    lz = (log - c * slope) / sd
+    skew = (lll - c * (3 * lls - c * (3 * lss - c * sss))) / (sd * sd * sd)
     columns = {
         "lz": lz,
         "p": _lower_tail(lz, skew),
         "infit": square / np.maximum(variance, 1e-100),
         "outfit": z_square / np.maximum(responses.answered, 1),
     }
-    table, blank = pd.DataFrame(columns), responses.answered < LEAST_ANSWERS
-    if fit.calibration.blocks[0].family.ordered:
-        raw = responses.per_person(responses.score)
-        most = responses.per_person((responses.n_categories - 1).astype(np.int8)[responses.item])
-        blank |= (raw == 0) | (raw == most)
-    table.loc[blank] = np.nan
-    return table.assign(unusual=table["p"] < UNUSUAL)
+    blank = (responses.answered < LEAST_ANSWERS) | is_extreme(responses, fit.calibration)
+    columns = {name: np.where(blank, np.nan, values) for name, values in columns.items()}
+    return pd.DataFrame(columns | {"unusual": columns["p"] < UNUSUAL})
 
 
 def _lower_tail(z: Floats, skew: Floats) -> Floats:
@@ -61,8 +59,6 @@ def _lower_tail(z: Floats, skew: Floats) -> Floats:
 
 def _sum_terms(fit: Fit, theta: Floats, progress: Progress) -> Floats:
     """[term, person]: each term summed over the person's answers, interpolated between tabulated values of θ."""
-    from scipy.sparse import csr_array
-
     progress.report("Checking each person")
     responses, first_row = fit.fitted, fit.calibration.first_row
     rows, centre = int(first_row[-1]), float(np.median(theta))
@@ -72,28 +68,45 @@ def _sum_terms(fit: Fit, theta: Floats, progress: Progress) -> Floats:
         [_terms(fit.calibration, part) for part in np.array_split(nodes, 1 + rows // 200)[: nodes.size]]
     )
     below = np.searchsorted(nodes, theta) - 1
-    share = ((theta - nodes[below]) / np.diff(nodes)[below])[:, None]
+    share, sums = (theta - nodes[below]) / np.diff(nodes)[below], np.empty((responses.n_persons, terms.shape[2]))
 
-    def add(persons: slice) -> Floats:
+    def add(persons: slice) -> None:
         progress.check()
-        part = run_of(responses, persons)
-        columns = first_row[part.item] + part.score + np.repeat(below[persons] * rows, part.answered)
-        answers = csr_array((np.ones(columns.size), columns, part.starts), shape=(part.n_persons, len(terms) - rows))
-        return (1 - share[persons]) * (answers @ terms[:-rows]) + share[persons] * (answers @ terms[rows:])
+        answers = responses.starts[persons.start :], responses.item, responses.score
+        _interpolate(*answers, first_row, terms, below[persons], share[persons], sums[persons])
 
-    return np.concatenate(in_parallel(add, responses.person_runs)).T
+    in_parallel(add, responses.person_runs)
+    return sums.T
+
+
+@kernel
+def _interpolate(
+    starts: Ints, item: Ints, score: Ints, first_row: Ints, terms: Floats, below: Ints, share: Floats, sums: Floats
+) -> None:
+    """Each person's θ lies this `share` of the way from the node `below` to the next. The terms fill two lanes."""
+    _, rows, width = terms.shape
+    for person in range(len(sums)):
+        for lane in (0, width - WIDTH):
+            low = high = spread(0.0)
+            for answer in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+                cell = (below[person] * rows + first_row[np.uint16(item[answer])] + score[answer]) * width + lane
+                low, high = low + load(terms, cell), high + load(terms, cell + rows * width)
+            store(sums, person * width + lane, low * spread(1 - share[person]) + high * spread(share[person]))
 
 
 def _terms(calibration: Calibration, theta: Floats) -> Floats:
-    """[θ × category row, term]: squared residuals, then log P about its mean, d log P/dθ, and their moments."""
+    """[θ, category row, term]: squared residuals, then log P about its mean, d log P/dθ, and their moments."""
     probability, slope = calibration.probabilities(theta), calibration.log_slopes(theta)
 
     def mean(values: Floats) -> Floats:
         return calibration.sum_by_item(probability * values)[calibration.item_of_row]
 
-    scores, log = calibration.score_of_row[:, None].astype(np.float64), np.log(np.maximum(probability, 1e-25))
+    scores, log = (
+        calibration.score_of_row[:, None].astype(np.float64),
+        np.log(np.maximum(probability, LEAST_PROBABILITY)),
+    )
     square, log = (scores - mean(scores)) ** 2, log - mean(log)
     variance, second = mean(square), (log * log, log * slope, slope * slope)
     third = (second[0] * log, second[0] * slope, second[2] * log, second[2] * slope)
     terms = (square, variance, square / np.maximum(variance, 1e-6), log, slope, *map(mean, (*second, *third)))
-    return np.stack([term.T for term in terms], axis=2).reshape(-1, len(terms))
+    return np.ascontiguousarray(np.array(terms).T)

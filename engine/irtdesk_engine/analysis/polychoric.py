@@ -17,7 +17,7 @@ _CELLS_AT_ONCE = 100_000
 
 def item_correlations(fit: Fit, progress: Progress = SILENT) -> Floats:
     """The polychoric matrix of the items in `pair_tables(fit).sample`."""
-    return fit.once("polychoric", lambda: polychoric(pair_tables(fit, progress), progress))
+    return fit.once("polychoric", lambda: polychoric(pair_tables(fit, progress), progress), progress)
 
 
 def polychoric(tables: PairTables, progress: Progress = SILENT) -> Floats:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from irtdesk_engine.analysis.samples import at_random, effective_weights, run_of
+from irtdesk_engine.analysis.samples import at_random, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
+from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
@@ -43,7 +44,7 @@ class ScoreGroups:
 
 def score_groups(fit: Fit, progress: Progress = SILENT) -> ScoreGroups:
     """By total score where totals can be compared, and otherwise by the ability that the other answers show."""
-    return fit.once("score groups", lambda: _score_groups(fit.as_rated, progress))
+    return fit.once("score groups", lambda: _score_groups(fit.as_rated, progress), progress)
 
 
 def _score_groups(fit: Fit, progress: Progress) -> ScoreGroups:
@@ -65,16 +66,23 @@ def _by_total(fit: Fit, note: str, progress: Progress) -> ScoreGroups:
     responses, calibration = fit.fitted, fit.calibration
     joint = _answer_and_total(fit, progress)
     weights = effective_weights(responses) * (responses.answered == responses.n_items)
-    observed = np.zeros(joint.size)
+    counts = np.zeros(joint.shape)
     for persons in responses.person_runs:
         progress.check()
-        part = run_of(responses, persons)
-        cells = (calibration.first_row[part.item] + part.score) * np.int64(joint.shape[1])
-        cells += np.repeat(part.per_person(part.score), part.answered)
-        observed += np.bincount(cells, np.repeat(weights[persons], part.answered), joint.size)
-    counts = observed.reshape(joint.shape)
+        answers = responses.starts[persons.start :], responses.item, responses.score
+        _count_by_total(*answers, weights[persons], calibration.first_row, counts)
     expected = joint * (calibration.sum_by_item(counts) / calibration.sum_by_item(joint))[calibration.item_of_row]
     return ScoreGroups(counts[:, 1:-1], expected[:, 1:-1], np.arange(1.0, joint.shape[1] - 1), True, note)
+
+
+@kernel
+def _count_by_total(starts: Ints, item: Ints, score: Ints, weights: Floats, first_row: Ints, counts: Floats) -> None:
+    for person in range(weights.size):
+        first, stop, total = np.uint64(starts[person]), np.uint64(starts[person + 1]), 0
+        for answer in range(first, stop):
+            total += score[answer]
+        for answer in range(first, stop if weights[person] else first):
+            counts[np.uint64(first_row[np.uint16(item[answer])] + score[answer]), np.uint64(total)] += weights[person]
 
 
 def _answer_and_total(fit: Fit, progress: Progress) -> Floats:
@@ -104,7 +112,7 @@ def _answer_and_total(fit: Fit, progress: Progress) -> Floats:
 def _by_other_answers(fit: Fit, cause: str, progress: Progress) -> ScoreGroups:
     """Each answer is predicted from the person's other answers, and grouped by the EAP score that they give."""
     responses, calibration, theta = fit.fitted, fit.calibration, fit.grid.theta
-    probability = np.maximum(calibration.probabilities(theta), 1e-25)
+    probability = np.maximum(calibration.probabilities(theta), LEAST_PROBABILITY)
     inverse, scores = 1 / probability, fit.posterior_moments(progress)[0]
     quantiles = np.nanmean(scores) + np.nanstd(scores) * ndtri(np.linspace(0, 1, 2 * _ABILITY_GROUPS + 1)[1:-1])
     chosen = at_random(responses.n_persons, _MOST_ANSWERS / responses.score.size)

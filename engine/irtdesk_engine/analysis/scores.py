@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.compiled import kernel
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
@@ -39,12 +39,19 @@ def person_scores(responses: Responses, posterior: Posterior, method: str, progr
     else:
         _modes(responses, posterior, method, scores, progress)
     scores[:, responses.answered == 0] = np.nan
-    if method == "ml" and posterior.calibration.blocks[0].family.ordered:
-        raw = responses.per_person(responses.score)
-        most = responses.per_person((responses.n_categories - 1).astype(np.int8)[responses.item])
-        scores[:, (raw == 0) | (raw == most)] = np.nan
+    if method == "ml":
+        scores[:, is_extreme(responses, posterior.calibration)] = np.nan
     scores.flags.writeable = False
     return scores[0], scores[1]
+
+
+def is_extreme(responses: Responses, calibration: Calibration) -> Bools:
+    """Whose answers are all lowest or all highest. Nobody's are, where categories have no order."""
+    if not calibration.blocks[0].family.ordered:
+        return np.zeros(responses.n_persons, bool)
+    raw, top = responses.per_person(responses.score), (responses.n_categories - 1).astype(np.int8)
+    most = responses.per_person(top[responses.item]) if np.ptp(top) else responses.answered * top[0]
+    return (raw == 0) | (raw == most)
 
 
 def _posterior_moments(posterior: Posterior, scores: Floats, progress: Progress) -> None:

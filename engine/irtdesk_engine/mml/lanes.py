@@ -39,6 +39,8 @@ def _primitive(typing: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if signature.args[0].layout != "C" or signature.args[0].dtype != types.float64:
+        raise TypeError(f"Lanes need float64 in C order, not {signature.args[0]}.")
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
 

@@ -105,9 +105,11 @@ def _add(
             if share > _LEAST_WEIGHT:
                 lists[_NODES, likely], basis[0, likely], basis[1, likely] = node, share, 1.0
                 likely, mass, centre = likely + 1, mass + share, centre + node * share
+        if likely == 0:
+            continue
 
         stop, covered, listed = starts[person + 1], 0, 0
-        for answer in range(starts[person], stop + (likely > 0)):
+        for answer in range(starts[person], stop + 1):
             i = np.int64(item[answer]) if answer < stop else group_item[person]
             row = first_row[i] + (score[answer] if answer < stop else 0)
             first, end = first_column[i], first_column[i + 1]

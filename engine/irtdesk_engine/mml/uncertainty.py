@@ -30,6 +30,17 @@ class Uncertainty:
     covariance: Floats | None
     """The whole matrix, in the order of `Parameters`. None when it is too large."""
     findings: tuple[Finding, ...]
+    scale: Floats | None = None
+    """Without the whole matrix, [direction, parameter]: the change that one standard error of the scale makes."""
+
+    def times(self, index: list[Ints], gradient: Floats) -> Floats:
+        """The covariance matrix times [parameter, column]. What has no standard error counts as known."""
+        if self.scale is None:
+            return np.nan_to_num(np.asarray(self.covariance)) @ gradient
+        product = self.scale.T @ (self.scale @ gradient)
+        for own, places in zip(self.blocks, index, strict=True):
+            np.add.at(product, places, np.nan_to_num(own - _through_scale(self.scale, places)) @ gradient[places])
+        return product
 
 
 def uncertainty(
@@ -51,22 +62,23 @@ def uncertainty(
     sandwich = responses.weights is not None or responses.cluster is not None
     missing, filling = gradient_covariances(responses, posterior, not whole, sandwich and whole, progress)
     if whole:
-        covariance = _whole_covariance(parameters, columns, complete, missing, filling)
+        covariance, scale = _whole_covariance(parameters, columns, complete, missing, filling), None
         blocks = [covariance[index[:, :, None], index[:, None, :]] for index in parameters.index]
         moments = covariance[parameters.n_for_items :, parameters.n_for_items :]
     else:
-        covariance = None
-        *blocks, moments = _item_by_item(
-            parameters, columns, complete, missing, curvature, expected.group_mass[0].sum()
-        )
+        covariance, scale = None, parameters.scale_directions(calibration)
+        scale *= np.sqrt(scale_variances(scale, curvature, expected.group_mass[0].sum()))[:, None]
+        *blocks, moments = _item_by_item(parameters, columns, complete, missing, curvature, scale)
         if responses.weights is not None:  # Kish's design effect stands in for the sandwich
-            *blocks, moments = (part * np.mean(responses.weights**2) for part in (*blocks, moments))
+            effect = np.mean(responses.weights**2)
+            *blocks, moments = (part * effect for part in (*blocks, moments))
+            scale = scale * np.sqrt(effect)
     for block, index in zip(blocks, parameters.index, strict=True):
         blank_loose(block, index, parameters, vector)
     unknown = [np.isnan(block).any() for block in calibration.in_item_order(blocks)]
     names = tuple(name for name, is_unknown in zip(responses.names, unknown, strict=True) if is_unknown)
     findings = tuple(error_findings(responses, names, whole))
-    return Uncertainty(tuple(blocks), _population_covariance(parameters, moments), covariance, findings)
+    return Uncertainty(tuple(blocks), _population_covariance(parameters, moments), covariance, findings, scale)
 
 
 def blank_loose(block: Floats, index: Ints, parameters: Parameters, vector: Floats) -> None:
@@ -118,14 +130,12 @@ def _item_by_item(
     complete: list[Floats],
     missing: Floats,
     curvature: Floats,
-    n_reference: float,
+    scale: Floats,
 ) -> Iterator[Floats]:
     """Each item's own block of the observed information, inverted, plus the uncertainty of the scale.
 
     Then the same for the groups' moments.
     """
-    directions = parameters.scale_directions(parameters.template)
-    directions *= np.sqrt(scale_variances(directions, curvature, n_reference))[:, None]
     observed = [
         known - missing[np.minimum(own[:, :, None], own[:, None]), np.abs(own[:, :, None] - own[:, None])]
         for own, known in zip(columns, complete, strict=True)
@@ -134,14 +144,17 @@ def _item_by_item(
         if shared := block.family.n_shared:
             information[:, -shared:, -shared:] = information[:, -shared:, -shared:].sum(axis=0)
         information += curvature[index][:, :, None] * np.eye(index.shape[1])
-        along, free = directions[:, index], parameters.free[index]
-        covariance = np.array([inverse_information(matrix) for matrix in information]) + np.einsum(
-            "dij,dik->ijk", along, along
-        )
+        free = parameters.free[index]
+        covariance = np.array([inverse_information(matrix) for matrix in information]) + _through_scale(scale, index)
         yield np.where(free[:, :, None] & free[:, None], covariance, 0.0)
     moments = slice(parameters.n_for_items, None)
     information = observed[-1].diagonal(axis1=1, axis2=2)[parameters.estimated] + curvature[moments]
-    yield inverse_information(np.diag(information)) + directions[:, moments].T @ directions[:, moments]
+    yield inverse_information(np.diag(information)) + scale[:, moments].T @ scale[:, moments]
+
+
+def _through_scale(scale: Floats, index: Ints) -> Floats:
+    """[item, parameter, parameter]: the part of each item's covariance that the scale's uncertainty gives."""
+    return np.einsum("dij,dik->ijk", scale[:, index], scale[:, index])
 
 
 def inverse_information(information: Floats, filling: Floats | None = None) -> Floats:
