@@ -1,0 +1,74 @@
+"""The real window, with a watch on its GUI thread and on how soon its jobs would notice a cancel."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+import irtdesk_engine as irt
+from irtdesk.ui.application import Collector, application, keep_settings_in
+from irtdesk.ui.jobs import Jobs
+from irtdesk.ui.main_window import MainWindow
+
+
+@contextmanager
+def open_window() -> Iterator[MainWindow]:
+    with TemporaryDirectory() as settings:
+        keep_settings_in(Path(settings))
+        application()
+        irt.warm_up()
+        window = MainWindow()
+        Collector(window)
+        window.resize(1280, 720)
+        window.show()
+        try:
+            yield window
+        finally:
+            window.close_unasked()
+            window.stop_work()
+
+
+def longest_gap(times: list[float]) -> float:
+    return max(later - earlier for earlier, later in pairwise(times))
+
+
+def wait_until(done: Callable[[], bool], first: Callable[[], object] = lambda: None) -> float:
+    """Take the `first` step, run the event loop, and return the longest that a 1 ms timer was held up."""
+    loop, timer, beats = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer, interval=1), [time.perf_counter()]
+
+    def beat() -> None:
+        beats.append(time.perf_counter())
+        if done():
+            loop.quit()
+
+    first()
+    timer.timeout.connect(beat)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return longest_gap(beats)
+
+
+def watch_cancelling(jobs: Jobs) -> list[float]:
+    """A list that gets, for each job that can be cancelled, the longest that it went without looking for that."""
+    gaps, submit = [], jobs.submit
+
+    def watched(work: Callable[[irt.Progress], Any], progress: irt.Progress) -> Any:
+        looks, check = [time.perf_counter()], progress.check
+        progress.check = lambda: (looks.append(time.perf_counter()), check())
+        try:
+            return work(progress)
+        finally:
+            gaps.append(longest_gap([*looks, time.perf_counter()]))
+
+    def submit_watched(key: Any, message: str, work: Any, *rest: Any, **options: Any) -> None:
+        given = (lambda progress: watched(work, progress)) if options.get("cancellable", True) else work
+        submit(key, message, given, *rest, **options)
+
+    jobs.submit = submit_watched
+    return gaps
