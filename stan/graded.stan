@@ -5,16 +5,15 @@ functions {
 }
 data {
   #include shared/patterns.stan
+  vector[T - I] between;                    // how many answers lie within each step
 }
 transformed data {
   #include shared/quadrature.stan
   array[I] int lowest;                      // each item's first threshold
   array[T] int next;                        // the item's next threshold, or T + 1 after its last
-  vector[T - I] between;                    // how many answers lie within each step
   for (t in 1:T) {
     if (t == 1 || item[t] != item[t - 1]) lowest[item[t]] = t;
     next[t] = t < T && item[t + 1] == item[t] ? t + 1 : T + 1;
-    if (next[t] <= T) between[t + 1 - item[t]] = dot_product(frequency, answers[:, I + t]);
   }
 }
 parameters {
@@ -31,11 +30,12 @@ transformed parameters {
 model {
   #include shared/priors.stan
 
+  #include shared/logits.stan
   // P(k) = P(X >= k) * P(X < k + 1) * (1 - exp(-step)). The last factor is the same at every node.
-  matrix[T, Q] logit_p = slope[item] * node - location * ones;
-  matrix[T + 1, Q] log_below = append_row(-log1p_exp(logit_p), 0 * ones);
-  matrix[I, Q] log_lowest = log_below[lowest];
-  matrix[T, Q] log_higher = logit_p + log_below[1:T] + log_below[next];
+  matrix[Q, T + 1] log_below = rep_matrix(0, Q, T + 1);
+  log_below[:, 1:T] = -log1p_exp(logits);
+  matrix[Q, I] log_lowest = log_below[:, lowest];
+  matrix[Q, T] log_higher = logits + log_below[:, 1:T] + log_below[:, next];
   target += dot_product(between, log1m_exp(-step));
   #include shared/integrate.stan
 }

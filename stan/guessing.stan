@@ -20,7 +20,8 @@ model {
   #include shared/priors.stan
   guessing ~ beta(guessing_prior[1], guessing_prior[2]);
 
-  matrix[I, Q] log_lowest = log1m(guessing) * ones - log1p_exp(slope * node - location * ones);
-  matrix[I, Q] log_higher = log1m_exp(log_lowest);
+  #include shared/logits.stan
+  matrix[Q, I] log_lowest = rep_matrix(log1m(guessing)', Q) - log1p_exp(logits);
+  matrix[Q, I] log_higher = log1m_exp(log_lowest);
   #include shared/integrate.stan
 }

@@ -11,12 +11,8 @@ data {
 }
 transformed data {
   #include shared/quadrature.stan
-  matrix[I, T] owns = rep_matrix(0, I, T);
-  matrix[T, T] passed = rep_matrix(0, T, T);  // the thresholds passed on the way to each category
-  for (t in 1:T) {
-    owns[item[t], t] = 1;
-    passed[t] = owns[item[t]];
-  }
+  matrix[T, I] owner = rep_matrix(0, T, I);
+  for (t in 1:T) owner[t, item[t]] = 1;
 }
 parameters {
   vector<lower=0>[has_slopes ? I : 0] steepness;
@@ -31,9 +27,15 @@ model {
   #include shared/priors.stan
   sd_ability ~ spread(sd_ability_prior);
 
-  real sd = has_slopes ? 1 : sd_ability[1];
-  matrix[T, Q] log_odds = passed * (sd * slope[item] * node - location * ones);
-  matrix[I, Q] log_lowest = -log1p(owns * exp(log_odds));
-  matrix[T, Q] log_higher = log_odds + log_lowest[item];
+  // A category's log odds against the lowest are the sum over the thresholds passed on the way.
+  matrix[2, T] passed = [(has_slopes ? 1 : sd_ability[1]) * slope[item]', location'];
+  for (t in 2:T) {
+    if (item[t] == item[t - 1]) passed[:, t] += passed[:, t - 1];
+  }
+  matrix[2, T] lines = rep_matrix(0, 2, T);
+  lines += passed;                          // in two steps, so that Stan differentiates what follows as whole matrices
+  matrix[Q, T] log_odds = append_col(node, -ones) * lines;
+  matrix[Q, I] log_lowest = -log1p(exp(log_odds) * owner);
+  matrix[Q, T] log_higher = log_odds + log_lowest[:, item];
   #include shared/integrate.stan
 }

@@ -220,7 +220,7 @@ def test_what_cannot_be_done_is_refused_with_the_cause():
         ("seed", responses, {"method": "bayes", "seed": -1}),
         ("weight column", replace(responses, weights=np.ones(40)), {"method": "bayes"}),
         ("group column", replace(responses, background=background, group="school"), {"method": "bayes"}),
-        ("too large", np.random.default_rng(0).integers(5, size=(30_000, 100)), {"method": "bayes"}),
+        ("too large", np.random.default_rng(0).integers(5, size=(41_000, 100)), {"method": "bayes"}),
         ("two people", np.array([[0, 1, 1]]), {"model": "hierarchical"}),
     ):
         with pytest.raises(irt.InputError, match=words):

@@ -9,6 +9,7 @@ from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.bayes.options import BayesOptions
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.models.calibration import Calibration
+from irtdesk_engine.progress import Progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +47,12 @@ class Draws:
         """[draw, element] of the parameters of the items and of the distribution of θ."""
         wanted = ("slope", "threshold", "guessing", "sd_ability")
         return {name: self.pooled(name)[picks].astype(np.float64) for name in wanted if name in self.parameters}
+
+    def each(self, picks: Ints, template: Calibration, progress: Progress, doing: str) -> Iterator[Calibration]:
+        """The calibration of each of these draws, reporting how far along they are."""
+        for done, calibration in enumerate(calibrations(self.take(picks), template)):
+            progress.report(doing, done / picks.size)
+            yield calibration
 
 
 def item_of_threshold(responses: Responses) -> Ints:

@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, SOUND_SD
 from irtdesk_engine.analysis.raw_scores import raw_scores
 from irtdesk_engine.arrays import Floats
-from irtdesk_engine.bayes.cmdstan import Effort, Problem, Values, approximate
+from irtdesk_engine.bayes.batches import REACH, batches, check_size
+from irtdesk_engine.bayes.cmdstan import Effort, Problem, approximate
 from irtdesk_engine.bayes.draws import calibrations, item_of_threshold, mean_calibration
+from irtdesk_engine.bayes.files import Values
 from irtdesk_engine.bayes.options import BayesOptions
 from irtdesk_engine.bayes.patterns import Patterns
 from irtdesk_engine.bayes.plan import Plan, kept_priors
 from irtdesk_engine.bayes.programs import executable, program_file
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.mml.grid import Grid, wanted_grid
+from irtdesk_engine.mml.grid import wanted_grid
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.models import Model
 from irtdesk_engine.models.calibration import Calibration
@@ -24,7 +27,9 @@ from irtdesk_engine.progress import Progress
 MOST_CATEGORIES = 2000
 # With fewer people the posterior is further from normal, and needs smaller steps.
 _NEARLY_NORMAL = 600
-_REACH = 5.5
+# With more parameters, an acceptance of 0.8 makes steps just too short for seven to turn back, and a path takes 15.
+_MANY_PARAMETERS = 80
+_FLATTEST = 0.2
 _CLEARLY_NEGATIVE = -1.645
 
 
@@ -41,47 +46,53 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
             f"The items have {template.first_row[-1]:,} categories in all, and the limit for a Bayesian fit is "
             f"{MOST_CATEGORIES:,}. Use marginal ML."
         )
-    patterns = Patterns.of(fitted, template.first_row)
+    patterns = Patterns.of(fitted)[0]
+    check_size(patterns)
     program = executable(program_file(model), progress)
     improper = ["sd_ability"] if priors == "none" and not model.has_slopes and _mixed_answers(fitted) < 3 else []
-    given: dict[str, Any] = {f"{name}_prior": options.prior(name).values for name in ("slope", "threshold", "guessing")}
-    given["slope_spread"] = options.prior("slope", priors).values[1]
-    given["sd_ability_prior"] = options.prior("sd_ability", "default" if improper else priors).values[0]
-    given |= {"has_slopes": int(model.has_slopes), "direction": _directions(fitted, model, progress)}
-    nodes, around = _nodes([template], fitted), template
-    starts, covariance = [_start(template, fitted, model)] * options.chains, None
+    is_large = fitted.n_answering >= _NEARLY_NORMAL
+    direction, peak = _by_marginal_ml(fitted, model, is_large, progress)
+    given = _items(fitted) | _priors(options, priors, improper)
+    given |= {"has_slopes": int(model.has_slopes), "direction": direction}
+    # With many people and weak priors, the posterior lies close around the peak of the likelihood.
+    likely = [peak] if peak and not options.changed_priors and priors != "slopes" else []
+    around = likely[0] if likely else template
+    nodes, starts = _nodes([around], fitted), [_start(around, fitted, model, direction)] * options.chains
+    size = sum(block.x.size for block in template.blocks)
     # The grid must suit the slopes that the chains will meet, and those are known only after a first look.
     for _ in range(3):
-        coarse, values = nodes, data(fitted, patterns, around, nodes) | given
-        if not (normal := approximate(program, values, starts[0], 24 + options.chains, seed, progress)):
-            nodes, covariance = 2 * nodes, None
+        coarse, values = nodes, batches(patterns, around, nodes, likely, progress) | given
+        if not (normal := approximate(program, values, starts[0], size, 24 + options.chains, seed, progress)):
+            nodes, covariance, likely = 2 * nodes, None, []
             break
         found, covariance = normal
-        around, nodes = mean_calibration(found, template), _nodes(list(calibrations(found, template)), fitted)
-        starts = [{name: drawn[chain] for name, drawn in found.items()} for chain in range(options.chains)]
+        drawn = list(calibrations(found, template))
+        around, nodes, likely = mean_calibration(found, template), _nodes(drawn, fitted), drawn * is_large
+        starts = [{name: values[chain] for name, values in found.items()} for chain in range(options.chains)]
         if nodes < 1.5 * coarse:
             break
     nodes = round(1.5 * nodes) if options.careful else nodes
-    problem = Problem(program, data(fitted, patterns, around, nodes) | given, prior_names(model), starts, covariance)
-    acceptance = 0.8 if fitted.n_answering >= _NEARLY_NORMAL and model.program != "guessing" else 0.9
-    quick = None if covariance is None else Effort(150, acceptance, learns_metric=False)
-    return Plan(problem, quick, f"Ability was integrated out over {nodes} points.", kept_priors(improper))
+    values = batches(patterns, around, nodes, likely, progress) | given
+    acceptance = 0.9 if model.program == "guessing" or not is_large else 0.8 if size <= _MANY_PARAMETERS else 0.7
+    return Plan(
+        Problem(program, values, prior_names(model), starts, covariance),
+        None if covariance is None else Effort(150, acceptance, learns_metric=False),
+        f"Ability was integrated out over {nodes} points.",
+        kept_priors(improper),
+    )
 
 
-def data(fitted: Responses, patterns: Patterns, around: Calibration, nodes: int) -> dict[str, Any]:
-    """What `shared/patterns.stan` declares about the answers and the grid."""
-    lowest_first = np.argsort(around.score_of_row > 0, kind="stable")
-    item = item_of_threshold(fitted)
+def _items(fitted: Responses) -> dict[str, Any]:
+    item, scores = item_of_threshold(fitted), np.arange(fitted.category_counts.shape[1])
+    is_between = (scores > 0) & (scores < fitted.n_categories[:, None] - 1)
+    return {"I": fitted.n_items, "T": item.size, "item": item + 1, "between": fitted.category_counts[is_between]}
+
+
+def _priors(options: BayesOptions, priors: Priors, improper: list[str]) -> dict[str, Any]:
     return {
-        "I": fitted.n_items,
-        "T": item.size,
-        "item": item + 1,
-        "N": patterns.frequency.size,
-        "frequency": patterns.frequency,
-        "answers": patterns.counts.astype(np.int32)[:, lowest_first],
-        "typical": patterns.posterior(around, Grid(0.0, _REACH * around.latent_sd, nodes))[1],
-        "Q": nodes,
-        "node": np.linspace(-_REACH, _REACH, nodes),
+        **{f"{name}_prior": options.prior(name).values for name in ("slope", "threshold", "guessing")},
+        "slope_spread": options.prior("slope", priors).values[1],
+        "sd_ability_prior": options.prior("sd_ability", "default" if improper else priors).values[0],
     }
 
 
@@ -91,36 +102,41 @@ def _mixed_answers(fitted: Responses) -> int:
     return int(np.count_nonzero((raw > 0) & (raw < most)))
 
 
-def _directions(fitted: Responses, model: Model, progress: Progress) -> Floats:
-    """The prior on a slope is mirrored for an item whose slope by marginal ML is clearly negative."""
+def _by_marginal_ml(
+    fitted: Responses, model: Model, is_large: bool, progress: Progress
+) -> tuple[Floats, Calibration | None]:
+    """The sign of each slope, which is negative only if clearly so; and the estimates, if they are a sound guide."""
     from irtdesk_engine.fitting import fit
 
-    if not model.has_slopes:
-        return np.ones(fitted.n_items)
+    direction = np.ones(fitted.n_items)
+    if not (model.has_slopes or is_large):
+        return direction, None
     first = fit(fitted, model.name, progress=progress)
-    if (first.calibration.slopes > 0).all():
-        return np.ones(fitted.n_items)
-    first.uncertainty(progress)
-    slopes, errors = first.items[["a", "se_a"]].fillna(0).to_numpy().T
-    return np.where(slopes < _CLEARLY_NEGATIVE * errors, -1.0, 1.0)
+    peak = first.calibration
+    if (peak.slopes <= 0).any():
+        first.uncertainty(progress)
+        slopes, errors = first.items[["a", "se_a"]].fillna(0).to_numpy().T
+        direction[slopes < _CLEARLY_NEGATIVE * errors] = -1
+    is_tame = np.abs(peak.slopes).max() < EXTREME_SLOPE and SOUND_SD[0] < peak.latent_sd < SOUND_SD[1]
+    return direction, peak if is_large and first.converged and is_tame else None
 
 
-def _start(rough: Calibration, fitted: Responses, model: Model) -> Values:
-    """Rough values of every parameter that one of the programs has."""
-    reports = [block.family.report(block.x) for block in rough.blocks]
-    location = np.concatenate(rough.in_item_order(report["a"][:, None] * report["b"] for report in reports))
+def _start(around: Calibration, fitted: Responses, model: Model, direction: Floats) -> Values:
+    """A value for every parameter that one of the programs has."""
+    reports = [block.family.report(block.x) for block in around.blocks]
+    location = np.concatenate(around.in_item_order(report["a"][:, None] * report["b"] for report in reports))
     is_first = np.diff(item_of_threshold(fitted), prepend=-1) > 0
     return {
-        "steepness": rough.slopes if model.has_slopes else [],
-        "sd_ability": [] if model.has_slopes else [1.0],
+        "steepness": (direction * around.slopes).clip(_FLATTEST) if model.has_slopes else [],
+        "sd_ability": [] if model.has_slopes else [around.latent_sd],
         "location": location,
         "first": location[is_first],
         "step": np.diff(location, prepend=0)[~is_first],
-        "guessing": np.full(fitted.n_items, 0.15),
+        "guessing": reports[0].get("c", []),
     }
 
 
 def _nodes(likely: list[Calibration], fitted: Responses) -> int:
     """Enough for nine in ten of these calibrations, and more with few people, whose posterior has long tails."""
     spacings = [wanted_grid(one, fitted)[2] / one.latent_sd for one in likely]
-    return math.ceil(2 * _REACH / np.quantile(spacings, 0.1) * (1 + min(8 / fitted.n_answering, 1))) + 1
+    return math.ceil(2 * REACH / np.quantile(spacings, 0.1) * (1 + min(8 / fitted.n_answering, 1))) + 1

@@ -8,7 +8,7 @@ import pandas as pd
 
 from irtdesk_engine.analysis.item_table import tabulate
 from irtdesk_engine.arrays import Floats
-from irtdesk_engine.bayes.draws import Draws, calibrations, item_parameters, reported
+from irtdesk_engine.bayes.draws import Draws, item_parameters, reported
 from irtdesk_engine.bayes.patterns import Patterns
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.mml.grid import Grid
@@ -18,6 +18,7 @@ from irtdesk_engine.progress import Progress
 
 QUANTILES = (0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
 _BUDGET = 40_000_000
+_VALUES_AT_ONCE = 1_000_000
 
 
 def posterior_items(fitted: Responses, calibration: Calibration, draws: Draws) -> pd.DataFrame:
@@ -73,21 +74,22 @@ def _sampled(abilities: Floats) -> Floats:
 
 def _integrated(fitted: Responses, calibration: Calibration, grid: Grid, draws: Draws, progress: Progress) -> Floats:
     """The mean, over draws of the items, of each pattern's posterior on a grid: as drawing θ, without its noise."""
-    patterns = Patterns.of(fitted, calibration.first_row)
+    patterns, of_person = Patterns.of(fitted)
     widest = (
         np.quantile(draws.pooled("sd_ability"), 0.95) / calibration.latent_sd if "sd_ability" in draws.parameters else 1
     )
     grid = Grid(grid.centre, grid.reach * widest, round(2.5 * widest * grid.size))
-    mass = np.zeros((patterns.frequency.size, grid.size))
-    picks = draws.spread_out(int(np.clip(_BUDGET // mass.size, 200, 4000)))
-    for done, drawn in enumerate(calibrations(draws.take(picks), calibration)):
-        progress.report("Scoring people", done / picks.size)
-        mass += patterns.posterior(drawn, grid)[0]
-    mass /= picks.size
+    picks = draws.spread_out(int(np.clip(_BUDGET // (patterns.size * grid.size), 200, 4000)))
+    mass = patterns.posteriors(draws.each(picks, calibration, progress, "Scoring people"), grid)
+    parts = np.array_split(mass, 1 + mass.size // _VALUES_AT_ONCE)
+    return np.hstack([_summary(part, grid) for part in parts])[:, of_person]
+
+
+def _summary(mass: Floats, grid: Grid) -> Floats:
     mean = mass @ grid.theta
     sd = np.sqrt(np.maximum(mass @ grid.theta**2 - mean**2, 0))
     below, rows, quantiles = np.cumsum(mass, axis=1), np.arange(len(mass)), []
     for share in QUANTILES:
         node = (below < share).sum(axis=1)
         quantiles.append(grid.theta[node] + grid.spacing * (0.5 - (below[rows, node] - share) / mass[rows, node]))
-    return np.vstack([mean, sd, *quantiles])[:, patterns.of_person]
+    return np.vstack([mean, sd, *quantiles])

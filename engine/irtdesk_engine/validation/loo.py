@@ -1,15 +1,13 @@
 """PSIS-LOO and WAIC of a Bayesian fit, a batch of units at a time, so that draws × responses are never held."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Floats, Ints
-from irtdesk_engine.bayes.draws import Draws, calibrations
+from irtdesk_engine.bayes.draws import Draws
 from irtdesk_engine.bayes.patterns import Patterns
-from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, counted
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
@@ -21,11 +19,13 @@ from irtdesk_engine.validation.density import Density, Unit
 from irtdesk_engine.validation.predicting import Questions, sampled_chances
 from irtdesk_engine.validation.psis import pareto_limit, pointwise
 
-MOST_DRAWS = 8000
+DRAWS = (1000, 8000)
+"""The fewest and the most that are used, if the fit has so many."""
 MOST_VARIANCE = 0.4
 """Of a unit's log-likelihood. Above this, WAIC is unreliable."""
 NEEDS_DRAWS = "PSIS-LOO and WAIC need the draws of a Bayesian fit. K-fold cross-validation works for any fit."
-_VALUES_AT_ONCE = 4_000_000
+_BUDGET = 20_000_000
+_VALUES_AT_ONCE = 8_000_000
 _MESSAGE = "Working out PSIS-LOO and WAIC"
 
 
@@ -131,11 +131,12 @@ def loo(fit: Fit, progress: Progress = SILENT) -> Loo:
         raise InputError(NEEDS_DRAWS)
 
     def compute() -> Loo:
-        picks, answers = draws.spread_out(MOST_DRAWS), Answers.of(fit.fitted)
+        answers = Answers.of(fit.fitted)
         if "ability" in draws.parameters:
-            figures = _by_response(fit, draws, picks, answers, progress)
-            return Loo("response", picks.size, fit.converged, answers, *read_only(figures))
-        return Loo("person", picks.size, fit.converged, answers, *read_only(_by_person(fit, draws, picks, progress)))
+            size, figures = _by_response(fit, draws, answers, progress)
+            return Loo("response", size, fit.converged, answers, *read_only(figures))
+        size, figures = _by_person(fit, draws, progress)
+        return Loo("person", size, fit.converged, answers, *read_only(figures))
 
     return fit.once("loo", compute)
 
@@ -145,39 +146,40 @@ def _cells(answers: Answers) -> tuple[Questions, Ints]:
     return Questions(answers.person, answers.item, rater).distinct()
 
 
-def _by_response(fit: Fit, draws: Draws, picks: Ints, answers: Answers, progress: Progress) -> Floats:
+def _by_response(fit: Fit, draws: Draws, answers: Answers, progress: Progress) -> tuple[int, Floats]:
     """Attempts with the same person, item, rater and grade have the same likelihood, which is worked out once."""
     fitted, (cells, cell) = fit.fitted, _cells(answers)
     given = np.zeros((cells.item.size, fitted.n_categories.max()), bool)
     given[cell, fitted.score] = True
     place = np.cumsum(given, dtype=np.int32).reshape(given.shape) - 1
     figures, done = np.empty((4, given.sum())), 0
+    picks = _picks(draws, figures.shape[1])
     for batch, chances in sampled_chances(fit, draws, picks, cells):
         progress.report(_MESSAGE, done / len(given))
         row, score = given[batch].nonzero()
         figures[:, place[batch[row], score]] = pointwise(np.log(chances.T[row, score].clip(LEAST_PROBABILITY)))
         done += batch.size
-    return figures[:, place[cell, fitted.score]]
+    return picks.size, figures[:, place[cell, fitted.score]]
 
 
-def _by_person(fit: Fit, draws: Draws, picks: Ints, progress: Progress) -> Floats:
+def _by_person(fit: Fit, draws: Draws, progress: Progress) -> tuple[int, Floats]:
     """From the marginal likelihood of each distinct pattern of answers."""
-    patterns = Patterns.of(fit.fitted, fit.calibration.first_row)
-    with one_blas_thread():
-        figures = [pointwise(batch) for batch in _marginal_logliks(fit, draws, picks, patterns, progress)]
-    return np.hstack(figures)[:, patterns.of_person]
-
-
-def _marginal_logliks(fit: Fit, draws: Draws, picks: Ints, patterns: Patterns, progress: Progress) -> Iterator[Floats]:
-    """[pattern, draw], for one batch of patterns after another."""
-    drawn = []
-    for calibration in calibrations(draws.take(picks), fit.calibration):
-        progress.report(_MESSAGE, 0.0)
-        drawn.append((calibration, choose_grid(calibration, fit.fitted)))
-    batches = np.array_split(patterns.counts, 1 + len(patterns.counts) * picks.size // _VALUES_AT_ONCE)
-    for done, counts in enumerate(batches):
-        some, loglik = Patterns(counts, patterns.frequency, patterns.of_person), np.empty((picks.size, len(counts)))
+    patterns, of_person = Patterns.of(fit.fitted)
+    picks, figures = _picks(draws, patterns.size), []
+    drawn = [
+        (one, choose_grid(one, fit.fitted))
+        for one in draws.each(picks, fit.calibration, progress.within(_MESSAGE, 0), "")
+    ]
+    batches = np.array_split(np.arange(patterns.size), 1 + patterns.size * picks.size // _VALUES_AT_ONCE)
+    for done, batch in enumerate(batches):
+        some, loglik = patterns.take(batch), np.empty((picks.size, batch.size))
         for index, (calibration, grid) in enumerate(drawn):
             progress.report(_MESSAGE, (done + index / picks.size) / len(batches))
-            loglik[index] = some.posterior(calibration, grid)[1]
-        yield loglik.T
+            loglik[index] = some.logliks(calibration, grid)
+        figures.append(pointwise(loglik.T, progress))
+    return picks.size, np.hstack(figures)[:, of_person]
+
+
+def _picks(draws: Draws, units: int) -> Ints:
+    """The more units there are, the less each one moves the fit, and the fewer draws its weights need."""
+    return draws.spread_out(int(np.clip(_BUDGET // units, *DRAWS)))

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.special import exprel, softmax
 
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.compiled import in_parallel
+from irtdesk_engine.progress import SILENT, Progress
 
 _VALUES_AT_ONCE = 250_000
 # A likelihood that varies less than this over the draws has equal weights, whatever the shape of their tail.
@@ -17,10 +19,14 @@ def pareto_limit(draws: int) -> float:
     return min(1 - 1 / math.log10(draws), 0.7)
 
 
-def pointwise(loglik: Floats) -> Floats:
+def pointwise(loglik: Floats, progress: Progress = SILENT) -> Floats:
     """From [unit, draw] to [(elpd_loo, Pareto k, lpd, p_waic), unit]."""
-    parts = np.array_split(loglik, min(len(loglik), 1 + loglik.size // _VALUES_AT_ONCE))
-    return np.hstack([_pointwise(np.ascontiguousarray(part)) for part in parts])
+
+    def of_part(part: Floats) -> Floats:
+        progress.check()
+        return _pointwise(np.ascontiguousarray(part))
+
+    return np.hstack(in_parallel(of_part, np.array_split(loglik, min(len(loglik), 1 + loglik.size // _VALUES_AT_ONCE))))
 
 
 def _pointwise(loglik: Floats) -> Floats:

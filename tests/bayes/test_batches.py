@@ -1,0 +1,61 @@
+"""However the patterns are batched, Stan sees the same likelihood."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import irtdesk_engine as irt
+import plain
+from irtdesk_engine.bayes import batches, marginal
+from irtdesk_engine.bayes.cmdstan import Effort, sample
+from irtdesk_engine.bayes.patterns import Patterns
+from irtdesk_engine.mml.grid import Grid
+from irtdesk_engine.progress import SILENT
+
+OPTIONS = irt.BayesOptions(chains=2, draws=100)
+
+
+def planned(fit):
+    return marginal.plan(fit.fitted, fit.model, "default", OPTIONS, 1, SILENT).problem
+
+
+@pytest.mark.parametrize(("model", "categories"), [("grm", 3), ("3pl", 2), ("pcm", 3)])
+def test_windows_and_batches_leave_the_log_posterior_as_it_is(stan, monkeypatch, model, categories):
+    """The same seed then takes the same path, whether or not each pattern stands alone with the whole grid."""
+    responses = irt.simulate(irt.Design(model, 700, 24, categories))
+    fit = irt.fit(responses.keep_answers((responses.item > 3) | (responses.person % 5 > responses.item)), model)
+    nodes = (fast := planned(fit)).data["Q"]
+    assert fast.data["B"] < 7 and np.diff(fast.data["window"]).mean() < 0.75 * nodes and fast.data["common"].sum() == 20
+    monkeypatch.setattr(batches, "_LOOK_UP", 0)
+    alone = batches.batches(Patterns.of(fit.fitted)[0], fit.calibration, nodes, [], SILENT)
+    assert alone["B"] == alone["N"] and (alone["window"] == [1, nodes]).all()
+    ones, others = (
+        sample(problem, Effort(1, 0.99, 2, learns_metric=False), 2, 1, 1, SILENT).transitions["lp"]
+        + problem.data["frequency"] @ problem.data["typical"]
+        for problem in (fast, replace(fast, data=fast.data | alone))
+    )
+    assert ones == pytest.approx(others, abs=0.005)
+
+
+def test_a_sparse_bank_is_fitted_one_pattern_at_a_time(stan):
+    fit = irt.fit(irt.simulate(irt.Design("rasch", 900, 70, missing=0.95)), "rasch")
+    data = planned(fit).data
+    assert data["B"] == data["N"] and data["column"].size == data["answer"].size + 2 * data["N"]
+    result = irt.fit(fit.responses, "rasch", method="bayes", bayes=OPTIONS)
+    assert ((result.items["b"] - fit.items["b"]).abs() / fit.items["se_b"]).median() < 0.25
+
+
+@pytest.mark.parametrize("attempts", [0, 60_000])
+def test_each_patterns_likelihood_and_posterior_are_the_plain_ones(attempts):
+    """With so many attempts the likelihood is far below the smallest double."""
+    truth = irt.Design("grm", 40, 3, missing=0.2, attempts=attempts).truth(np.random.default_rng(1))
+    responses, grid = truth.draw(np.random.default_rng(2))[0], Grid(0.0, 6.0, 301)
+    patterns, of_person = Patterns.of(responses)
+    items = [{"a": x[0], "b": -x[1:] / x[0]} for x in truth.parameters]
+    joint = plain.log_likelihoods("grm", items, responses, grid.theta) + np.log(grid.normal(0, 1))
+    logliks = np.logaddexp.reduce(joint, axis=1, keepdims=True)
+    answering = responses.answered > 0
+    assert patterns.logliks(truth.calibration, grid)[of_person] == pytest.approx(logliks[answering, 0])
+    mass = patterns.posteriors([truth.calibration] * 2, grid)[of_person]
+    assert mass == pytest.approx(np.exp(joint - logliks)[answering], abs=1e-9)
