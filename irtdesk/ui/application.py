@@ -16,6 +16,8 @@ from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.style import apply_theme
 
 _GRACE_SECONDS = 2.0
+_TICKS_TO_FULL = 40
+_MOST_SCANNED = 60_000
 _STATE = "IRTDESK_STATE"
 
 
@@ -73,11 +75,12 @@ class Collector(QObject):
         if self._window.starting:
             return
         self._ticks += 1
-        if self._ticks == 1:
+        is_full = self._ticks % _TICKS_TO_FULL == 0
+        if self._ticks == 1 or (is_full and len(gc.get_objects()) > _MOST_SCANNED):
             # What importing and compiling made will last, and to scan it would stall the window.
             gc.freeze()
         else:
-            gc.collect(2 if self._ticks % 40 == 0 else 0)
+            gc.collect(2 if is_full else 0)
 
 
 def run(path: Path | None = None, example: str | None = None) -> int:

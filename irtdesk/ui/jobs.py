@@ -113,14 +113,15 @@ class Jobs(QObject):
         return ended
 
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:
-        result, failure = None, None
+        def finish(result: Any, failure: Exception | None) -> None:
+            if not self._closed:
+                self._finished.emit(job, result, failure)
+
         try:
             job.progress.check()
-            result = work(job.progress)
-        except Exception as error:
-            failure = error
-        if not self._closed:
-            self._finished.emit(job, result, failure)
+            finish(work(job.progress), None)
+        except Exception as error:  # kept in a variable, it would make a cycle that held all that the job had used
+            finish(None, error)
 
     def _deliver(self, job: Job, result: Any, failure: Exception | None) -> None:
         self._futures.pop(job, None)

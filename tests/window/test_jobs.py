@@ -1,9 +1,13 @@
+import gc
 import threading
+import weakref
 
+import numpy as np
 import pytest
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.ui import session as session_module
+from irtdesk.ui.application import Collector
 from irtdesk.ui.page import Page
 from irtdesk.ui.tour import settle
 from irtdesk.ui.widgets import label
@@ -124,3 +128,28 @@ def test_a_fault_in_a_callback_does_not_leave_the_window_looking_busy(window, se
         session.jobs.submit("a", "", lambda _: 0, lambda zero: 1 / zero)
         settle(window)
     assert len(raised) == 1 and running == [1, 0]
+
+
+def test_a_failed_job_lets_go_of_its_data_with_no_collection(window, session):
+    held = []
+
+    def work(_):
+        held.append(weakref.ref(data := np.zeros(1)))
+        raise NotApplicable(str(data))
+
+    session.jobs.submit("a", "", work, print, lambda _: None)
+    settle(window)
+    assert held[0]() is None
+
+
+def test_what_a_late_compile_leaves_is_not_scanned_again_and_again(window):
+    collector = Collector(window)
+    try:
+        collector._collect()
+        left = [[] for _ in range(100_000)]
+        for _ in range(40):
+            collector._collect()
+        assert len(gc.get_objects()) < len(left) / 10
+    finally:
+        collector.deleteLater()
+        gc.unfreeze()
