@@ -25,7 +25,7 @@ from irtdesk_engine.progress import Progress
 _MOST_CELLS = 20_000_000
 _MOST_ROUNDS = 4
 _MOST_FULL_CYCLES = 100
-_MOST_POINTS = 1.5e8
+_MOST_POINTS = 5e7
 """In one pass over everyone, beyond which a lattice is made no finer."""
 
 
@@ -173,7 +173,8 @@ class _OnLattices(_Climb):
         return self._checked(here, converged, self._rule.finer())[1]
 
     def _is_last(self, rule: Rule, error: float) -> bool:
-        return error < GRID_TOLERANCE or self._n_persons * rule.finer().points(self._factors.n_factors) > _MOST_POINTS
+        points = self._n_persons * float(rule.finer().points(self._factors.n_factors - 1))
+        return error < GRID_TOLERANCE or points > _MOST_POINTS
 
     def _checked(self, here: FactorPoint, converged: bool, rule: Rule) -> tuple[FactorPoint, FactorEstimate]:
         self._progress.report("Checking the integral")

@@ -10,6 +10,7 @@ import numpy as np
 from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, extreme_slopes, not_converged
 from irtdesk_engine.analysis.screening import screen
 from irtdesk_engine.arrays import Bools
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.tables import as_responses
 from irtdesk_engine.dimensions.estimate import estimate_factors
@@ -33,6 +34,7 @@ _NOTABLE_ERROR = 0.5
 _LEAST_SHARED = 10
 
 
+@one_blas_thread()
 def fit_factors(
     responses: Any,
     factors: Mapping[str, Iterable[str]],

@@ -39,12 +39,16 @@ class Patterns:
         given = np.diff(self.people.phrase_starts) > 0
         return np.where(given, self.people.weight if self.people.weight.size else 1.0, 0.0)
 
+    @property
+    def person_of_use(self) -> Ints:
+        """For each entry of `people.phrases`."""
+        return np.repeat(np.arange(self.people.n_persons), np.diff(self.people.phrase_starts))
+
     def by_factor(self, n_factors: int) -> Ints:
         """[person, factor]: the pattern, or −1 for none. The last column is for the items on no factor."""
         people = self.people
         table = np.full((people.n_persons, n_factors + 1), -1, np.int32)
-        person = np.repeat(np.arange(people.n_persons), np.diff(people.phrase_starts))
-        table[person, self.factor[people.phrases]] = people.phrases
+        table[self.person_of_use, self.factor[people.phrases]] = people.phrases
         return table
 
     def likelihoods(self, probability: Floats, inner: Floats) -> Floats:
@@ -67,9 +71,11 @@ class Patterns:
 
 
 def scaled(likelihoods: Floats) -> tuple[Floats, Floats]:
-    """The likelihoods with a peak of 1, and the logs of their true peaks."""
-    peaks = likelihoods.max(axis=1)
-    return np.maximum(likelihoods / peaks[:, None], LEAST_PROBABILITY), np.log(peaks) - np.log(_LARGE)
+    """The likelihoods with a peak of 1, and the logs of their true peaks. A last row stands for no answers."""
+    tables, peaks = np.empty((len(likelihoods) + 1, likelihoods.shape[1])), np.ones(len(likelihoods) + 1)
+    _scale(likelihoods, tables, peaks)
+    tables[-1], peaks[-1] = 1, _LARGE
+    return tables, np.log(peaks) - np.log(_LARGE)
 
 
 def answers_at(responses: Responses, persons: Ints) -> Responses:
@@ -118,6 +124,17 @@ def find_patterns(responses: Responses, factor: Ints, first_row: Ints) -> list[P
 
     spans = (slice(*ends) for ends in pairwise(run * n // runs for run in range(runs + 1)))
     return in_parallel(of_run, [span for span in spans if responses.answered[span].any()])
+
+
+@kernel
+def _scale(likelihoods: Floats, tables: Floats, peaks: Floats) -> None:
+    for row in range(len(likelihoods)):
+        peak = 0.0
+        for value in likelihoods[row]:
+            peak = value if value > peak else peak
+        peaks[row] = peak
+        for node in range(likelihoods.shape[1]):
+            tables[row, node] = likelihoods[row, node] * (1 / peak) + LEAST_PROBABILITY
 
 
 @kernel

@@ -10,11 +10,13 @@ from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
 from irtdesk_engine.dimensions.patterns import Patterns, scaled
 from irtdesk_engine.dimensions.surface import Expected, Surface
+from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread, store
 
 _MOST_SWEEPS, _UNDAMPED_SWEEPS = 60, 10
-_SETTLED = 1e-6
+_SETTLED = 3e-5
 _LEAST_PRECISION = 0.05
-_NEGLIGIBLE = 1e-35
+_FARTHEST = 12.5**2
+_SQUARINGS = 10
 
 
 class Propagated:
@@ -24,9 +26,9 @@ class Propagated:
         self.run, self.surface = run, surface
         size, n = surface.parameters.n_factors, run.people.n_persons
         self.likelihoods = run.likelihoods(surface.probability, surface.level_weights)
-        tables, self.peaks = tables_of(self.likelihoods)
-        self.patterns = np.ascontiguousarray(run.by_factor(size)[:, :-1])
-        self.marginals = np.zeros((n, size, surface.grid.size))
+        tables, self.peaks = scaled(self.likelihoods)
+        self.patterns = run.by_factor(size)[:, :-1] % len(tables)
+        self.marginals = np.empty((n, size, surface.grid.size))
         """[person, factor, node]."""
         self.mean, self.covariance = np.zeros((n, size)), np.tile(surface.correlations, (n, 1, 1))
         self.sites = np.zeros((n, 3, size))
@@ -36,7 +38,7 @@ class Propagated:
             tables,
             self.patterns,
             surface.grid.theta,
-            np.empty(size),
+            np.empty((3, size)),
             self.sites,
             self.mean,
             self.covariance,
@@ -54,12 +56,6 @@ class Propagated:
         mass = np.zeros((self.peaks.size, self.surface.grid.size))
         _add_up(self.patterns, self.run.weights, self.marginals, mass)
         return totals(self.run, self.surface, self.likelihoods, mass, self.logliks, self.pair_gradients())
-
-
-def tables_of(likelihoods: Floats) -> tuple[Floats, Floats]:
-    """As `scaled`, with a last row for someone who answered none of a factor's items."""
-    tables, peaks = scaled(likelihoods)
-    return np.vstack([tables, np.ones(tables.shape[1])]), np.append(peaks, 0.0)
 
 
 def totals(
@@ -91,8 +87,10 @@ def _propagate(
     marginals: Floats,
     logliks: Floats,
 ) -> None:
+    """`work` holds a column of the covariance, each marginal's total, and the factor of each site's level."""
     size, nodes, spacing = patterns.shape[1], theta.size, theta[1] - theta[0]
     for p in range(len(patterns)):
+        shrinkage = 1.0
         for sweep in range(_MOST_SWEEPS):
             moved = 0.0
             for f in range(size):
@@ -100,46 +98,46 @@ def _propagate(
                 precision = 1 / old - sites[p, 0, f]
                 if precision < _LEAST_PRECISION and sweep:  # guessing has made the other sites too wide to use
                     continue
+                # The table times the normal density without this site, which is 1 at its nearest node.
                 centre = (old_mean / old - sites[p, 1, f]) / precision
-                # The normal density without this site, from its peak outwards, by products rather than exp.
-                peak = int(min(max((centre - theta[0]) / spacing + 0.5, 0.0), nodes - 1.0))
-                offset, own = theta[peak] - centre, patterns[p, f]
-                bend, lean = np.exp(-0.5 * precision * spacing**2), np.exp(-precision * spacing * offset)
-                total = first = second = 0.0
-                for way in (1, -1):
-                    ratio = bend * lean if way > 0 else bend**3 / lean
-                    density = 1.0 if way > 0 else bend / lean
-                    for node in range(peak if way > 0 else peak - 1, nodes if way > 0 else -1, way):
-                        at = np.uint64(node)
-                        share, gap = density * tables[own, at], theta[at] - old_mean
-                        marginals[p, f, at] = share
-                        total, first, second = total + share, first + share * gap, second + share * gap * gap
-                        density = density * ratio if density > _NEGLIGIBLE else 0.0
-                        ratio *= bend * bend if density else 0.0
-                shift = first / total
-                new_mean, new = old_mean + shift, max(second / total - shift**2, spacing**2 / 12)
+                offset = theta[int(min(max((centre - theta[0]) / spacing + 0.5, 0.0), nodes - 1.0))] - centre
+                reach = np.sqrt(offset**2 + _FARTHEST / precision)
+                own, place, rate = patterns[p, f] * nodes, (p * size + f) * nodes, -0.5 * precision / 2**_SQUARINGS
+                sums = firsts = seconds = spread(0.0)
+                for node in range(0, nodes, WIDTH):
+                    share = spread(0.0)
+                    if theta[node] < centre + reach and theta[node + WIDTH - 1] > centre - reach:
+                        away, gap = load(theta, node) + spread(-centre), load(theta, node) + spread(-old_mean)
+                        x = (away * away + spread(-(offset**2))) * spread(rate)
+                        share = spread(1.0) + x + x * x * (spread(1 / 2) + x * (spread(1 / 6) + x * spread(1 / 24)))
+                        for _ in range(_SQUARINGS):  # exp(x) = exp(x/2)²
+                            share = share * share
+                        share = share * load(tables, own + node)
+                        sums, firsts, seconds = sums + share, firsts + share * gap, seconds + share * gap * gap
+                    store(marginals, place + node, share)
+                total = work[1, f] = lane_sum(sums)
+                shift = lane_sum(firsts) / total
+                new = max(lane_sum(seconds) / total - shift**2, spacing**2 / 12)
                 if sweep >= _UNDAMPED_SWEEPS:  # guessing can give a posterior two peaks, between which sites swing
                     shift, new = shift * old / (old + new), 2 * old * new / (old + new)
-                    new_mean = old_mean + shift
-                sites[p, 2, f] = np.log(total * spacing / np.sqrt(2 * np.pi * new)) - 0.5 * (
-                    precision * (offset**2 - centre**2) + new_mean**2 / new
-                )
-                logliks[p] += 0.5 * (np.log(new / old) + new_mean**2 / new - old_mean**2 / old)
+                new_mean, shrinkage = old_mean + shift, shrinkage * new / old
+                logliks[p] += 0.5 * (new_mean**2 / new - old_mean**2 / old)
                 sites[p, 0, f] += 1 / new - 1 / old
                 sites[p, 1, f] += new_mean / new - old_mean / old
+                sites[p, 2, f] = -0.5 * (precision * (offset**2 - centre**2) + new_mean**2 / new)
+                work[2, f] = total * spacing / np.sqrt(2 * np.pi * new)
                 for g in range(size):
-                    work[g] = covariance[p, f, g] / old
+                    work[0, g] = covariance[p, f, g] / old
                 for g in range(size):
-                    mean[p, g] += work[g] * shift
+                    mean[p, g] += work[0, g] * shift
                     for h in range(size):
-                        covariance[p, g, h] += work[g] * work[h] * (new - old)
+                        covariance[p, g, h] += work[0, g] * work[0, h] * (new - old)
                 moved = max(moved, abs(shift), abs(new / old - 1))
             if moved < _SETTLED:
                 break
+        logliks[p] += 0.5 * np.log(shrinkage)
         for f in range(size):
+            sites[p, 2, f] += np.log(work[2, f])
             logliks[p] += sites[p, 2, f]
-            total = 0.0
-            for node in range(nodes):
-                total += marginals[p, f, node]
-            for node in range(nodes):
-                marginals[p, f, node] /= total
+            for cell in range((p * size + f) * nodes, (p * size + f + 1) * nodes, WIDTH):
+                store(marginals, cell, load(marginals, cell) * spread(1 / work[1, f]))

@@ -18,7 +18,7 @@ class Reduced:
     def __init__(self, run: Patterns, surface: Surface) -> None:
         self.run, self.surface = run, surface
         self.likelihoods = run.likelihoods(surface.probability, surface.level_weights)
-        self._scaled, self._peaks = scaled(self.likelihoods)
+        self._scaled, self._peaks = (part[:-1] for part in scaled(self.likelihoods))
         self._e_step, self._prior = EStep([run.people], surface.grid), surface.grid.normal(0, 1)[None]
 
     def expected(self, counting: bool = True) -> Expected:
@@ -30,7 +30,6 @@ class Reduced:
 
     def general(self) -> Floats:
         """[person, node]: the posterior of the general θ."""
-
         return next(self._e_step.map_posteriors(self._scaled, self._prior, lambda _, posterior: posterior))
 
     def moments(self) -> Floats:
