@@ -1,12 +1,14 @@
 """Classical test statistics, which need no model: item means, item-rest correlations and alpha."""
 
 from dataclasses import dataclass
+from functools import reduce
+from itertools import starmap
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine.analysis.samples import effective_weights, run_of
+from irtdesk_engine.analysis.samples import batches, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import in_parallel
 from irtdesk_engine.data.responses import Responses
@@ -36,17 +38,16 @@ class RestScores:
         counts, weights = _weighted_counts(responses), effective_weights(responses)
         means = counts @ np.arange(counts.shape[1]) / np.maximum(counts.sum(axis=1), 1e-100)
 
-        def add(persons: slice) -> Floats:
-            progress.check()
-            part = run_of(responses, persons)
-            cells = (
-                part.item * np.int64(width) + codes[responses.starts[persons.start] : responses.starts[persons.stop]]
-            )
+        def sums(persons: slice, part: Responses) -> Floats:
+            cells = part.item * np.int64(width) + codes[responses.starts[persons.start] :][: part.item.size]
             deviation, others = part.score - means[part.item], np.repeat(part.answered - 1.0, part.answered)
             rest = (np.repeat(part.per_person(deviation), part.answered) - deviation) / np.maximum(others, 1)
             weight = np.repeat(weights[persons] * (part.answered > 1), part.answered)
             values = (weight, weight * rest, weight * rest**2, weight * others, weight * others * rest)
             return np.array([np.bincount(cells, value, responses.n_items * width) for value in values])
+
+        def add(run: slice) -> Floats:
+            return reduce(np.add, starmap(sums, batches(responses, run, progress)))
 
         return cls(*np.sum(in_parallel(add, responses.person_runs), axis=0).reshape(5, -1, width))
 

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from irtdesk_engine.analysis.samples import effective_weights, run_of
+from irtdesk_engine.analysis.samples import batches, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import each_in_parallel, kernel, one_blas_thread
 from irtdesk_engine.data.responses import Responses
@@ -14,7 +14,6 @@ from irtdesk_engine.progress import Progress
 Entries = Callable[[slice, Responses], tuple[Ints, Floats]]
 """From some people and their answers, to the first column of each answer and its values as [answer, column]."""
 
-_ANSWERS_AT_ONCE, _LEAST_AT_ONCE = 50_000, 500
 _SPARSE_BELOW = 0.15
 """The share of X that is filled. Below it, adding each product to its place is quicker than a matrix product."""
 
@@ -23,14 +22,10 @@ _SPARSE_BELOW = 0.15
 def cross_products(responses: Responses, entries: Entries, width: int, progress: Progress) -> Floats:
     """X′WX, where X has a row for each person and W are the weights. Columns must rise with the items."""
     root = np.sqrt(effective_weights(responses))
-    step = max(_LEAST_AT_ONCE, _ANSWERS_AT_ONCE * responses.n_persons // max(1, responses.score.size))
 
     def add(run: slice) -> Floats:
         total = np.zeros((width, width))
-        for first in range(run.start, run.stop, step):
-            progress.check()
-            persons = slice(first, min(first + step, run.stop))
-            part = run_of(responses, persons)
+        for persons, part in batches(responses, run, progress):
             columns, values = entries(persons, part)
             dense = values.size >= _SPARSE_BELOW * part.n_persons * width
             rows = np.zeros((part.n_persons * dense, width), np.float32)

@@ -1,5 +1,6 @@
 """Parts of the responses that stand in for the whole, where the whole would cost too much."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,16 +8,22 @@ import numpy as np
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.progress import Progress
 
 MOST_ANSWERS = 4_000_000
 MOST_CATEGORIES = 2000
+_ANSWERS_AT_ONCE, _LEAST_AT_ONCE = 50_000, 500
 
 
-def run_of(responses: Responses, persons: slice) -> Responses:
-    """The bare answers of a run of people, without a copy."""
-    starts = responses.starts[persons.start : persons.stop + 1]
-    answers = slice(starts[0], starts[-1])
-    return Responses(responses.items, starts - starts[0], responses.item[answers], responses.score[answers])
+def batches(responses: Responses, run: slice, progress: Progress) -> Iterator[tuple[slice, Responses]]:
+    """A run of people, so few at a time that work on their answers stays in the cache. Nothing is copied."""
+    step = max(_LEAST_AT_ONCE, _ANSWERS_AT_ONCE * responses.n_persons // max(1, responses.score.size))
+    for first in range(run.start, run.stop, step):
+        progress.check()
+        persons = slice(first, min(first + step, run.stop))
+        starts = responses.starts[first : persons.stop + 1]
+        answers = slice(starts[0], starts[-1])
+        yield persons, Responses(responses.items, starts - starts[0], responses.item[answers], responses.score[answers])
 
 
 def effective_weights(responses: Responses) -> Floats:
