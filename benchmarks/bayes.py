@@ -10,8 +10,7 @@ import argparse
 import os
 import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 
 import numpy as np
 from timing import PEERS, duration, print_row
@@ -99,36 +98,25 @@ def memory() -> None:
 
 def window() -> None:
     """From a click on each scouting example, through the offer, to the item curves."""
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtCore import QTimer
+    from watching import open_window, wait_until
 
-    from irtdesk.ui.application import Collector, application, keep_settings_in
-    from irtdesk.ui.main_window import MainWindow
     from irtdesk.ui.tour import settle, take_offer
 
-    with TemporaryDirectory() as settings:
-        keep_settings_in(Path(settings))
-        application()
-        main, ticks = MainWindow(), []
-        main.show()
-        main.workspace.session.warm_up()
-        Collector(main)
-        timer = QTimer(main, interval=5)
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.start()
+    def to_plots(name: str) -> None:
+        main.open_example(name)
         settle(main)
-        print_row(["Example", "Click to plots", "CPU", "Longest pause of the window"], heading=True)
+        take_offer(main)
+        main.workspace.show_page("Items")
+        settle(main)
+        assert main.workspace.session.fit.draws
+
+    with open_window() as main:
+        settle(main)
+        print_row(["Example", "Click to plots", "Longest wait of the window"], heading=True)
         for name in ("scouting", "scouting-binary"):
-            ticks[:], start = [time.perf_counter()], cpu()
-            main.open_example(name)
-            settle(main)
-            take_offer(main)
-            main.workspace.show_page("Items")
-            settle(main)
-            assert main.workspace.session.fit.draws
-            print_row([name, *map(duration, (ticks[-1] - ticks[0], cpu() - start, np.diff(ticks).max()))])
-        main.close_unasked()
-        main.stop_work()
+            start = time.perf_counter()
+            stall = wait_until(lambda: True, partial(to_plots, name))
+            print_row([name, duration(time.perf_counter() - start), duration(stall)])
 
 
 if __name__ == "__main__":

@@ -8,19 +8,14 @@ It drives the real window. With no display, set QT_QPA_PLATFORM=offscreen.
 import argparse
 import statistics
 import time
-from collections.abc import Callable
-from itertools import pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from timing import duration, print_row, timed
+from watching import open_window, wait_until
 from workloads import Workload
 
-import irtdesk_engine as irt
 from irtdesk.project.spec import Dataset
-from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.pages.dropout import DropOutPage
 from irtdesk.ui.tour import settle
@@ -31,21 +26,6 @@ from irtdesk_engine.data.tables import as_responses
 USUAL = (Workload("2pl", 5_000, 50), Workload("3pl", 5_000, 50), Workload("grm", 5_000, 50, categories=5))
 LARGE = (Workload("2pl", 2_000, 600), Workload("2pl", 110_000, 28))
 TICKS = 7
-
-
-def wait_until(done: Callable[[], bool]) -> float:
-    """Run the event loop, and return the longest that it was held up."""
-    loop, timer, beats = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer, interval=1), [time.perf_counter()]
-
-    def beat() -> None:
-        beats.append(time.perf_counter())
-        if done():
-            loop.quit()
-
-    timer.timeout.connect(beat)
-    timer.start()
-    loop.exec()
-    return max(later - earlier for earlier, later in pairwise(beats))
 
 
 def tick(window: MainWindow, page: DropOutPage, row: int) -> tuple[float, float, float]:
@@ -82,20 +62,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--large", action="store_true", help="time 600 items and 110,000 people instead")
     workloads = LARGE if parser.parse_args().large else USUAL
-    with TemporaryDirectory() as settings:
-        keep_settings_in(Path(settings))
-        application()
-        irt.warm_up()
-        window = MainWindow()
-        Collector(window)
-        window.resize(1280, 720)
-        window.show()
+    with open_window() as window:
         columns = "Tick to redraw", "Slowest tick", "Tick to leave-one-out table", "Longest stall", "Shorten by half"
         print_row(["People × items, with a pass mark", *columns], heading=True)
         for workload in workloads:
             print_row([workload, *measure(window, workload)])
-        window.close_unasked()
-        window.stop_work()
 
 
 if __name__ == "__main__":

@@ -113,7 +113,7 @@ def features(window: MainWindow, size: Size, out: Path) -> dict[str, Feature]:
             for title, (model, name) in FITS.items()
         },
         **{title: (partial(with_other_scores, m), partial(choose_scores, m)) for title, m in SCORES.items()},
-        "Score table": (partial(start, "People/People"), partial(show, "People/Score table")),
+        "Score table": (partial(start, "People/Scores"), partial(show, "People/Score table")),
         "Q3": (partial(start, "Model fit/Items"), partial(show, "Model fit/Pairs")),
         "Person fit": (partial(start, "Model fit/Items"), partial(show, "Model fit/People")),
         "Classical statistics": (partial(start, "Model fit/Items"), partial(show, "Model fit/Classical")),
@@ -146,19 +146,19 @@ def measure(window: MainWindow, gaps: list[float], most_seconds: float, feature:
     forget_peak()
     gaps.clear()
     listening = session.problem.connect(problems.append)
-    canvases, shown, quiet, start = [], 0.0, 0, time.perf_counter()
+    canvases, start = [], time.perf_counter()
+    shown, calm, quiet = start, 0, 0
 
     def idle() -> bool:
-        nonlocal canvases, shown, quiet
+        """A result is painted between the first beat that finds its job ended and the second."""
+        nonlocal canvases, shown, calm, quiet
         now, running = time.perf_counter(), session.jobs.running
         canvases = canvases if running else window.findChildren(Canvas)
         drawing = not all(canvas.complete for canvas in canvases)
-        if not shown or drawing or any(job.key != _BACKGROUND for job in running):
-            shown = now
-        if now - start > most_seconds:
-            for job in running:
-                session.jobs.cancel(job.key)
-        quiet = 0 if drawing or running else quiet + 1
+        calm = 0 if drawing or any(job.key != _BACKGROUND for job in running) else calm + 1
+        shown, quiet = now if calm <= 2 else shown, 0 if drawing or running else quiet + 1
+        for job in running if now - start > most_seconds else ():
+            session.jobs.cancel(job.key)
         return quiet > 10
 
     stall = wait_until(idle, step)

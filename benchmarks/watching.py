@@ -41,14 +41,10 @@ def wait_until(done: Callable[[], bool], first: Callable[[], object] = lambda: N
     """Take the `first` step, run the event loop, and return the longest that a 1 ms timer was held up."""
     loop, timer, beats = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer, interval=1), [time.perf_counter()]
 
-    def beat() -> None:
-        beats.append(time.perf_counter())
-        if done():
-            loop.quit()
-
-    first()
-    timer.timeout.connect(beat)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
     timer.start()
+    first()
+    timer.timeout.connect(lambda: done() and loop.quit())
     loop.exec()
     timer.stop()
     return longest_gap(beats)
