@@ -52,7 +52,10 @@ class DimensionsContent:
         factor_of = structure.factor_of
         frame = pd.DataFrame({"item": self.items, "factor": [factor_of.get(name, NO_FACTOR) for name in self.items]})
         none = "is on the general factor alone" if structure.has_general else "is left out of the model"
-        columns = Column("item", "Item"), Column("factor", "Factor (click to change)", f"An item with none {none}.")
+        columns = (
+            Column("item", "Item"),
+            Column("factor", "Factor", f"Click one to change it. An item with none {none}."),
+        )
         return Table("The factor of each item", frame, columns, self.colours)
 
 

@@ -131,7 +131,7 @@ def _tiles(frame: pd.DataFrame, names: list[str], base: int) -> list[Tile]:
         )
     ]
     if np.isfinite(row["raw_d"]):
-        line = f"Shrunk by measurement error. {interval('raw_low', 'raw_high')}"
+        line = f"Not corrected for error. {interval('raw_low', 'raw_high')}"
         tiles.append(Tile("On raw scores", f"d = {number(row['raw_d'])}", line, _RAW_TIP))
     return tiles
 

@@ -13,7 +13,7 @@ from irtdesk.project.results import Context
 from irtdesk_engine.analysis.curves import item_information, measurement_error
 from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.bayes.bands import credible_bands
-from irtdesk_engine.findings import listing
+from irtdesk_engine.review.wording import listed
 
 _TOWERING = 12.0
 """A curve towers over the rest when its peak is this many times the median peak."""
@@ -79,7 +79,7 @@ def information_content(
         for name, curve, shade, colour in zip(names, information, shades, colours, strict=True)
     ]
     clipped = list(compress(names, peaks > item_limit))
-    note = f"▲ Off the top, up to {_peak(peaks)}: {listing(clipped)}." if clipped else ""
+    note = f"▲ Off the top, up to {_peak(peaks)}: {listed(clipped)}." if clipped else ""
     overlay = Plot("Item information", axis, y, [Curves(theta, information, names, colours)], note=note)
     best, least = ability_text(metric, theta[total.argmax()], -1), error_text(metric, error.min())
     test = Plot(

@@ -19,7 +19,8 @@ from irtdesk_engine.analysis.curves import normal_densities
 from irtdesk_engine.anchors.cohort import cohort
 from irtdesk_engine.anchors.common_items import DRIFT, LINK_METHODS, Link
 from irtdesk_engine.anchors.saved import Anchors
-from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.findings import Finding, Remedy, counted
+from irtdesk_engine.review.wording import listed
 
 LEAST_FOR_DRIFT = 100
 """With fewer people, the anchors cannot be estimated anew to check them."""
@@ -85,7 +86,7 @@ def _anchored(context: Context, anchors: Anchors, choice: LinkChoice) -> Linking
     held, known = anchors.matching(fit.fitted.names), anchors.matching(spec.responses.names)
     findings = [finding for finding in fit.findings if finding.code in _ABOUT_ANCHORS]
     if unmatched := tuple(name for name in spec.dropped if name not in known):
-        message = f"Not in the calibration, and so not scored: {listing(unmatched)}."
+        message = f"Not in the calibration, and so not scored: {listed(unmatched)}."
         why = "New items can be put on the same scale, with the others held. That takes a few hundred people."
         remedy = Remedy("restore", "Calibrate on this scale", unmatched)
         findings.insert(0, Finding("unmatched_item", "info", message, unmatched, (remedy,), why))
@@ -109,7 +110,7 @@ def _anchored(context: Context, anchors: Anchors, choice: LinkChoice) -> Linking
             tiles.append(_drift_tile(found))
             if drifted := tuple(found.items.index[found.items["drifted"]]):
                 verb = "works" if len(drifted) == 1 else "work"
-                message = f"{listing(drifted)} no longer {verb} as in the calibration, which bends these scores."
+                message = f"{listed(drifted)} no longer {verb} as in the calibration, which bends these scores."
                 findings.insert(
                     0, replace(found.findings[0], message=message, remedies=(Remedy("drop", "Drop", drifted),))
                 )

@@ -1,7 +1,7 @@
 """Whether the model's assumptions hold: for the test, each item, each pair of items and the people."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -30,6 +30,8 @@ from irtdesk_engine.review.models import POOR_SRMSR
 SELECTED = "Abler people were given other items, so SRMSR, RMSEA and M2 overstate the misfit."
 _MOST_PAIRS = 2000
 _POOR_RMSEA = 0.05
+_NO_FREEDOM = 0.0005
+_LONG_NAME = 24
 _ITEM_COLUMNS = (
     Column("item", "Item"),
     Column(
@@ -109,6 +111,7 @@ def model_fit_content(context: Context) -> ModelFitContent:
     colours = item_colours(context.spec, fit.fitted.names)
     misfits, flagged = int(frame["misfits"].sum()), int(pairs.flagged.sum()) // 2
     about_items = f"{counted(misfits, 'item')} flagged." if misfits else "No item misfits both clearly and by much."
+    about_items = about_items if frame["p"].notna().any() else "There are too few items or people to test any item."
     about_pairs = f"{counted(flagged, 'pair')} flagged." if flagged else "No pair is flagged."
     about_pairs = f"{about_pairs} The mean Q3 is {number(pairs.mean)}." if np.isfinite(pairs.mean) else ""
     return ModelFitContent(
@@ -136,6 +139,8 @@ def overall_tiles(fit: Fit, progress: Progress) -> tuple[Tile, ...]:
     selected = gaps_follow_ability(fit, progress)
     if selected and np.isfinite(residual):
         first = Tile("SRMSR", number(residual, ".3f"), SELECTED, tips[0])
+    elif chance < _NO_FREEDOM and not np.isfinite(test.value):
+        first = Tile("SRMSR", "None", "With so few items, the model can match any correlations.", tips[0])
     elif np.isfinite(residual):
         poor = residual**2 - chance**2 > POOR_SRMSR**2
         line = f"{'Poor' if poor else 'Close'} fit. Chance alone gives up to {chance:.3f}. {q3(fit, progress).note}"
@@ -179,12 +184,21 @@ def _pair_table(pairs: Q3) -> Table:
     i, j = np.array(pairs.largest(_MOST_PAIRS), int).reshape(-1, 2).T
     columns = {
         "pair": [f"{pairs.names[first]} · {pairs.names[second]}" for first, second in zip(i, j, strict=True)],
+        "first": [pairs.names[item] for item in i],
+        "second": [pairs.names[item] for item in j],
         "flag": np.where(pairs.flagged[i, j], SIGNS["warning"], ""),
         "q3": pairs.values[i, j],
         "excess": pairs.values[i, j] - pairs.mean,
         "n": pairs.n[i, j],
     }
     return Table("Pairs with the largest Q3", pd.DataFrame(columns), _PAIR_COLUMNS)
+
+
+def readable_pairs(table: Table) -> Table:
+    """For a narrow view: two sentences in one cell, cut short in the middle, would read as one."""
+    if table.frame.empty or table.frame["first"].str.len().max() <= _LONG_NAME:
+        return table
+    return replace(table, columns=[Column("first", "Item"), Column("second", "With"), *table.columns[1:]])
 
 
 def _heat_map(pairs: Q3) -> Plot:

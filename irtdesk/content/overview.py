@@ -49,18 +49,24 @@ class OverviewContent:
     headline: str
     severity: str
     """Of the most serious problem, or empty if there is none."""
-    change: str
-    """How this analysis differs from the one of the data as read."""
-    change_remedies: tuple[Remedy, ...]
     tiles: tuple[Tile, ...]
-    findings: tuple[Finding, ...]
-    """About the test and its fit."""
-    read: tuple[Finding, ...]
-    """What was noted in reading the file."""
-    passed: tuple[str, ...]
-    unchecked: str
     precision: Plot
     items: Plot
+    change: str = ""
+    """How this analysis differs from the one of the data as read."""
+    change_remedies: tuple[Remedy, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """About the test and its fit."""
+    read: tuple[Finding, ...] = ()
+    """What was noted in reading the file."""
+    passed: tuple[str, ...] = ()
+    unchecked: str = ""
+
+
+def overview_sketch(context: Context) -> OverviewContent:
+    """What can be shown before the review, which takes many times as long as the fit."""
+    tiles = _tiles(context.fit, context.metric, "It holds only if no fault is found.", doubted=False)
+    return OverviewContent("Looking for faults…", "info", tiles, _precision_plot(context), _item_plot(context, []))
 
 
 def overview_content(context: Context) -> OverviewContent:
@@ -72,22 +78,20 @@ def overview_content(context: Context) -> OverviewContent:
     headline = f"{counted(len(problems), 'problem')} to look at before you rely on these scores"
     if not problems:
         rough = round(verdict(fit).reliability, 2) < LOW_RELIABILITY
-        headline = (
-            f"No {'serious ' * bool(findings)}faults found"
-            + ", but the test is too short or weak to be precise" * rough
-        )
+        headline = f"No {'serious ' * bool(findings)}faults found"
+        headline += ", but the test is too short or weak to be precise" * rough
     passed, unchecked = passed_checks(fit, everything)
     return OverviewContent(
         headline,
         problems[0].severity if problems else "",
-        *_change(context),
         verdict_tiles(fit, context.metric),
+        _precision_plot(context),
+        _item_plot(context, problems),
+        *_change(context),
         findings,
         read,
         tuple(passed),
         unchecked,
-        _precision_plot(context),
-        _item_plot(context, problems),
     )
 
 
@@ -103,16 +107,20 @@ def _fit_for(reliability: float) -> str:
 
 def verdict_tiles(fit: Fit, metric: Metric) -> tuple[Tile, ...]:
     """Review the fit first, where that can be cancelled."""
-    found = verdict(fit)
     problems = {finding.code for finding in review(fit)}
     doubt = next((words for words, codes in _DOUBTS.items() if problems.intersection(codes)), "")
+    return _tiles(fit, metric, doubt or _fit_for(verdict(fit).reliability), bool(doubt))
+
+
+def _tiles(fit: Fit, metric: Metric, line: str, doubted: bool) -> tuple[Tile, ...]:
+    found = verdict(fit)
     reliability = Tile(
         "Reliability",
         number(found.reliability),
-        doubt or _fit_for(found.reliability),
+        line,
         "The share of the spread in scores that is not error (marginal reliability). Under 0.7 is too low to judge "
         "individuals; decisions that matter call for 0.9. It holds only if the model does.",
-        bool(doubt) or round(found.reliability, 2) < LOW_RELIABILITY,
+        doubted or round(found.reliability, 2) < LOW_RELIABILITY,
     )
     return reliability, _range_tile(found, metric), _targeting_tile(fit, found)
 
@@ -194,7 +202,8 @@ def _item_plot(context: Context, problems: list[Finding]) -> Plot:
     rest = names[~flagged].tolist()
     texts = rest if len(table) <= _NAMED_POINTS and not flagged.any() else []
     colours = item_colours(context.spec, rest) if not flagged.any() else []
-    marks.append(Points(x[~flagged], y[~flagged], items=rest, texts=texts, colours=colours, colour="muted"))
+    size = 6 if len(table) <= 100 else 3.5
+    marks.append(Points(x[~flagged], y[~flagged], items=rest, texts=texts, colours=colours, size=size, colour="muted"))
     if flagged.any():
         chosen = names[flagged].tolist()
         marks.append(

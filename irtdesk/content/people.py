@@ -80,8 +80,8 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
     fit, metric, passing = context.fit, context.metric, outcome(context)
     groups, background = _groups(fit.responses), background_columns(fit.responses)
     (theta, se), ranks = fit.theta(method, context.progress), standings(fit, method, context.progress)
-    raw = raw_scores(fit.fitted)
-    z = standardised(raw["share"].to_numpy(), groups.get(reference) if reference else None)
+    raw, members = raw_scores(fit.fitted), groups.get(reference) if reference else None
+    z = standardised(raw["share"].to_numpy(), members)
     frame = raw.join([person_fit_frame(context), ranks[["rank", "best", "worst"]]]).assign(
         id=fit.responses.ids,
         result=passing.results,
@@ -102,7 +102,7 @@ def people_content(context: Context, method: str = "eap", reference: Reference |
         Table("Scores", frame, [who, *result, _RANK, *scored[:2], *_RAW, *about]),
         Table("Ranking", ranked.reset_index(drop=True), [who, _RANK, *_RANK_RANGE, scored[0], *ends]),
         Table("Person fit", oddest.reset_index(names="person"), [who, *PERSON_FIT_COLUMNS, scored[0]]),
-        rater_plot(context) or _against_raw(context, method, z, on, passing.cut),
+        rater_plot(context) or _against_raw(context, method, z, members, on, passing.cut),
         errors,
         intervals,
         intervals if sampled else errors,
@@ -119,15 +119,16 @@ def _interval_columns(metric: Metric) -> list[Column]:
     ]
 
 
-def _against_raw(context: Context, method: str, z: Floats, on: str, cut: float | None) -> Plot:
+def _against_raw(context: Context, method: str, z: Floats, members: Bools | None, on: str, cut: float | None) -> Plot:
     fit = context.fit
-    (mean, sd), theta = fit.overall_moments, fit.theta(method, context.progress)[0]
+    theta = fit.theta(method, context.progress)[0]
+    theirs = pd.Series(theta if members is None else theta[members])
     mark = [] if cut is None else [Rule(y=cut, name="Pass mark", colour="warning")]
     return Plot(
         "Ability against raw score",
         Axis(f"Raw score, standardised on {on}"),
         ability_axis(context.metric, detail=method.upper()),
-        [Rule(y=mean, slope=sd), scatter(z, theta, fit.responses.ids), *mark],
+        [Rule(y=theirs.mean(), slope=theirs.std()), scatter(z, theta, fit.responses.ids), *mark],
         note=_DIAGONAL if np.isfinite(z).any() else "These people's raw scores do not vary.",
     )
 

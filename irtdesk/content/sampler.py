@@ -13,7 +13,8 @@ from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.checks import LEAST_ESS, MOST_RHAT, chain_densities
 from irtdesk_engine.bayes.draws import Draws
 from irtdesk_engine.bayes.predictive import Check, predictive_checks
-from irtdesk_engine.findings import Finding, Remedy, counted, listing
+from irtdesk_engine.findings import Finding, Remedy, counted
+from irtdesk_engine.review.wording import listed
 
 _MOST_TRACED = 500
 _ESS_TIP = "How many independent draws would fix {} as well. Under " + f"{LEAST_ESS} is too few."
@@ -96,7 +97,7 @@ def predictive_content(context: Context) -> PredictiveContent:
         f"{bars or 'None'} of the {checks.scores.observed.size} score bars {'lies' if bars < 2 else 'lie'} outside "
         "what the model predicts; about 1 in 20 would by chance. "
         + (
-            f"It misses the shares of {counted(len(odd), 'item')}: {listing(odd, 4)}."
+            f"It misses the shares of {counted(len(odd), 'item')}: {listed(odd, 4)}."
             if odd
             else "Every item's shares are as it predicts."
         )

@@ -10,9 +10,11 @@ from irtdesk.project.results import Context
 from irtdesk_engine.analysis.reliability import marginal_reliability
 from irtdesk_engine.dimensions.structure import Structure
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import Finding, Remedy, listing
+from irtdesk_engine.findings import Finding, Remedy, counted
 from irtdesk_engine.review.gathering import review
+from irtdesk_engine.review.wording import listed
 
+_LONGEST_LIST = 32
 _COLUMNS = (
     Column("scale", "Scale", "Click one to see it on every page."),
     Column("items", "Items", "How many of its items are kept.", ",.0f"),
@@ -45,7 +47,8 @@ def scale_list_content(context: Context, structure: Structure) -> ScaleListConte
         backward += [
             item for one in problems for cure in one.remedies if cure.action == "reverse" for item in cure.items
         ]
-    reverse = Remedy("reverse", f"Reverse {listing(backward, 8)}", sets=(tuple(backward),))
+    which = short if len(short := listed(backward, 8)) <= _LONGEST_LIST else counted(len(backward), "item")
+    reverse = Remedy("reverse", f"Reverse {which}", sets=(tuple(backward),))
     frame = pd.DataFrame(rows, columns=[column.key for column in _COLUMNS])
     return ScaleListContent(Table("Scales", frame, _COLUMNS), (reverse,) * bool(backward))
 

@@ -41,6 +41,10 @@ def score_table_content(context: Context, method: str = "eap") -> ScoreTableCont
             "Raw score to scale", frame.assign(**metric.scores(theta, se)), [_RAW, *scale_columns(metric), *_COLUMNS]
         ),
         Plot(
-            "From raw score to scale", Axis("Raw score"), ability_axis(metric, detail=method.upper()), marks, note=note
+            "From raw score to scale",
+            Axis("Raw score", names=[f"{total:.0f}" for total in raw] if raw.size <= 10 else ()),
+            ability_axis(metric, detail=method.upper()),
+            marks,
+            note=note,
         ),
     )

@@ -11,8 +11,8 @@ from irtdesk.content.table import number
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.linking import linked
 from irtdesk_engine.analysis.shorten import shorten
-from irtdesk_engine.findings import counted, listing
-from irtdesk_engine.review.wording import named, quoted
+from irtdesk_engine.findings import counted
+from irtdesk_engine.review.wording import listed, named
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def proposal(context: Context, length: int, target: Range | None) -> Proposal:
     ends = target and (metric.score.back(target[0]), metric.score.back(target[1]))
     form = shorten(test, length, ends, context.progress)
     sentence = (
-        f"Keep {listing([quoted(name) for name in form.kept], 12)}. They hold {form.share:.0%} of the information "
+        f"Keep {listed(form.kept, 12)}. They hold {form.share:.0%} of the information "
         f"{'there' if target else 'about these people'}, for a reliability of about {number(form.reliability)} "
         "before refitting."
     )

@@ -15,7 +15,7 @@ from irtdesk.project.results import Context
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.linking import Linked, correlation
 from irtdesk_engine.arrays import Floats
-from irtdesk_engine.findings import listing
+from irtdesk_engine.review.wording import listed
 
 Tests = Mapping[str, Linked]
 _PARAMETERS = {"a": "Slopes", "b": "Difficulties", "d": "Intercepts", "c": "Guessing"}
@@ -107,7 +107,7 @@ def parameter_plots(context: Context, tests: Tests, metric: Metric) -> list[Plot
                 Axis(first, span),
                 Axis(second, span),
                 [Rule(slope=1), *named_once(points)],
-                note=f"Off the scale: {listing(off, 4)}." if off else "",
+                note=f"Off the scale: {listed(off, 4)}." if off else "",
             )
         )
     return plots

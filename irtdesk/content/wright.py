@@ -15,8 +15,8 @@ from irtdesk_engine.analysis.standings import standings
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.bayes.bands import threshold_intervals
 from irtdesk_engine.data.responses import Item
-from irtdesk_engine.findings import listing
 from irtdesk_engine.result import Fit
+from irtdesk_engine.review.wording import listed
 
 _MOST_NAMES = 62
 """Of people and items together, along one axis."""
@@ -40,7 +40,7 @@ def wright_map(context: Context, by_difficulty: bool = True, individuals: bool =
     note = f"A person level with a point has a {probability:.0%} chance of {what}{aside}."
     note += " People are at their EAP scores." + " Bars are 95% credible intervals." * bool(fit.draws)
     if beyond := list(dict.fromkeys(compress(items.items, (items.y < low) | (items.y > high)))):
-        note += f" Arrows mark items off the scale: {listing(beyond, 4)}."
+        note += f" Arrows mark items off the scale: {listed(beyond, 4)}."
     x = Axis("Items, easiest first" if by_difficulty else "Items, in file order")
     names, mean = [fit.fitted.names[item] for item in order], Rule(y=float(theta.mean()))
     y, marks = ability_axis(context.metric, span), [replace(mean, name="The people's mean"), *stems, items]

@@ -109,5 +109,6 @@ class Sidebar(QFrame):
 def _list(name: str) -> QListWidget:
     widget = QListWidget()
     widget.setAccessibleName(name)
+    widget.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # analyses differ most at the ends of their names
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return widget

@@ -261,6 +261,12 @@ def test_no_remedy_leaves_too_few_items_to_fit():
     assert [remedy.action for remedy in review(test.fit())[0].remedies] == ["reverse"]
 
 
+def test_checks_that_three_items_cannot_fail_are_not_passed():
+    fit = Paper(n_items=3).fit()
+    passed, _ = passed_checks(fit, review(fit))
+    assert "reversed items" in passed and not {"mixed scales", "misfitting items"} & set(passed)
+
+
 @pytest.mark.parametrize("second_trait", [False, True])
 def test_routing_by_ability_is_not_mistaken_for_mixed_scales(second_trait):
     test = Paper(persons=2000, n_items=24)

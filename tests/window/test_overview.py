@@ -1,6 +1,7 @@
 """The Overview and Model fit pages, and remedies from the button to the command line."""
 
 import json
+import threading
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from irtdesk.cli.main import main
 from irtdesk.ui.remedies import ACTIONS
 from irtdesk.ui.tour import settle
+from irtdesk_engine import Progress
 from irtdesk_engine.findings import Remedy
 from window.driving import G_ITEMS, cells, numbers, open_file, press, simulated_scores, turn_to
 
@@ -135,6 +137,17 @@ def test_every_scale_is_listed_and_all_are_reversed_at_once(window, session, tmp
     assert session.fit.fitted.names[0] == "<b>Q6" and (session.fit.calibration.slopes > 0).all()
     assert f"reliability {cells(table, 'reliability')[1]}" in window.workspace.status.summary.text()
     assert list(turn_to(window.workspace, "Items").table.table.item_colours) == list(range(6, 12))
+
+
+def test_the_figures_show_while_the_faults_are_sought(maths, session, qtbot):
+    page, fit = maths.page, session.results.fit(session.spec.dropping(G_ITEMS), Progress())
+    with fit.once("review lock", threading.Lock):
+        session.drop(G_ITEMS)
+        qtbot.waitUntil(lambda: "Looking for faults" in page.headline.text(), timeout=30_000)
+        sketched = [tile.value for tile in page.content.tiles]
+        assert not page.cards and not page.content.passed and not page.up_to_date
+    settle(maths.window())
+    assert "No faults found" in page.headline.text() and [tile.value for tile in page.content.tiles] == sketched
 
 
 def test_unlinked_forms_are_kept_apart_in_one_step(window, session, tmp_path):

@@ -100,6 +100,8 @@ def test_people_follow_the_method_and_the_reference_group(maths, fit):
     raw = MATHS[NAMES].sum(axis=1)
     block = raw[MATHS["Group"] == "block"]
     np.testing.assert_allclose(numbers(page.table, "z"), (raw - block.mean()) / block.std(), atol=0.006)
+    diagonal, theirs = page.against_raw.figure.marks[0], fit.scores("ml")["theta"][block.index]
+    assert (diagonal.y, diagonal.slope) == pytest.approx((theirs.mean(), theirs.std()), abs=0.01)
     assert list(np.isnan(numbers(page.table, "theta"))) == list(raw.isin([0, 16]))
 
     open_file(maths.window(), EXAMPLES["lsat"].path)

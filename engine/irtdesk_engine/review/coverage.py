@@ -6,7 +6,9 @@ import numpy as np
 
 from irtdesk_engine.analysis.dependence import q3
 from irtdesk_engine.analysis.eigenvalues import item_components
+from irtdesk_engine.analysis.item_fit import item_fit
 from irtdesk_engine.analysis.pairs import gaps_follow_ability, pair_tables
+from irtdesk_engine.analysis.scales import LEAST_ITEMS
 from irtdesk_engine.data.by_option import is_keyed
 from irtdesk_engine.findings import Finding, listing
 from irtdesk_engine.result import Fit
@@ -26,7 +28,7 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], str
     scaled, residuals = item_components(fit) is not None, fit.model.has_slopes or "negative_slope" not in found
     selected = gaps_follow_ability(fit)
     checks = (
-        ("mixed scales", scaled and not selected, ("related_scales",)),
+        ("mixed scales", scaled and not selected and fit.fitted.n_items >= 2 * LEAST_ITEMS, ("related_scales",)),
         ("runaway slopes", fit.model.has_slopes, ("extreme_slope",)),
         (
             "dependent items",
@@ -36,7 +38,7 @@ def passed_checks(fit: Fit, findings: Sequence[Finding]) -> tuple[list[str], str
         ("reversed items", ordered, ("negative_slope",)),
         ("wrong keys", is_keyed(fit.responses), ("wrong_key",)),
         ("weak items", True, ("weak_item",)),
-        ("misfitting items", residuals, ("item_misfit",)),
+        ("misfitting items", residuals and item_fit(fit)["p"].notna().any(), ("item_misfit",)),
         ("disordered categories", ordered and not fit.fitted.is_binary, ("disordered_categories", "disordered_steps")),
         ("unlinked forms", fit.fitted.answered.min() < fit.fitted.n_items, ("disconnected_design",)),
         ("many unusual people", residuals, ("unusual_people",)),

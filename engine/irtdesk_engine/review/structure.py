@@ -59,13 +59,14 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
 
 
 def _related_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
-    """Long sets of items that may share a score, and yet differ enough to have their own. Short ones are testlets."""
+    """Long sets of items that may share a score, and yet differ enough to have their own. Short sets are testlets."""
     if (components := item_components(fit, progress)) is None or (count := count_dimensions(fit, progress)) < 2:
         return
     rotated, names = factor_analysis(components, count), pair_tables(fit).sample.responses.names
     places = sorted(np.flatnonzero(row).tolist() for row in memberships(rotated.loadings))
     between = np.abs(rotated.correlations[np.triu_indices(count, 1)])
-    if min(map(len, places)) < _LEAST_IN_A_SUBSCALE or between.max() > _ONE_TRAIT:
+    shortest, longest = min(map(len, places)), max(map(len, places))
+    if shortest < _LEAST_IN_A_SUBSCALE or 3 * shortest <= longest or between.max() > _ONE_TRAIT:
         return
     sets = tuple(tuple(names[item] for item in own) for own in places)
     message, which = with_sets(fit.fitted, f"The items fall into {count} related scales", sets)

@@ -15,7 +15,11 @@ def named(responses: Responses, names: Sequence[str]) -> str:
     is_run = len(names) > 2 and places == list(range(places[0], places[0] + len(names)))
     if is_run and all(len(end) <= _LONGEST_IN_A_RANGE and " " not in end for end in (names[0], names[-1])):
         return f"{names[0]}–{names[-1]}"
-    return listing([quoted(name) for name in names], 3 if max(map(len, names)) > _LONGEST_IN_A_RANGE else 6)
+    return listed(names, 3 if max(map(len, names)) > _LONGEST_IN_A_RANGE else 6)
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    return listing([quoted(name) for name in names], most)
 
 
 def quoted(name: str) -> str:
@@ -27,8 +31,8 @@ def quoted(name: str) -> str:
 
 def with_sets(responses: Responses, sentence: str, sets: Sequence[Sequence[str]]) -> tuple[str, str]:
     """A message that names the sets of items, or, if that would be long, a short one and a start for the evidence."""
-    listed = cases([named(responses, names) for names in sets], 6)
-    return (f"{sentence}: {listed}", "") if len(listed) <= _LONGEST else (f"{sentence}.", f"They are {listed} ")
+    every = cases([named(responses, names) for names in sets], 6)
+    return (f"{sentence}: {every}", "") if len(every) <= _LONGEST else (f"{sentence}.", f"They are {every} ")
 
 
 def agreeing(names: Sequence[object], one: str, several: str) -> str:

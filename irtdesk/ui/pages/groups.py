@@ -3,10 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QWidget
 
 from irtdesk.content.fairness import Anchoring, FairnessContent, fairness_content
-from irtdesk.content.groups import DifferenceContent, difference_content, plausible_csv
+from irtdesk.content.groups import MOST_COLOURS, DifferenceContent, difference_content, plausible_csv
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Dataset
 from irtdesk.ui.figure_view import FigureView
@@ -87,7 +87,10 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         self._reference_box = boxed(row(label("Reference"), self.reference))
         self._anchors_box = boxed(row(label("Anchors"), self.anchoring))
         self._anchors_box.hide()
-        bar.addLayout(row(self._reference_box, self._anchors_box, None))
+        self.show_curves = QCheckBox("Curves", checked=True, visible=False)
+        self.show_curves.setToolTip(tip("Plot the spread of ability in each group, above the table."))
+        self.show_curves.toggled.connect(self.distributions.setVisible)
+        bar.addLayout(row(self._reference_box, self._anchors_box, self.show_curves, None))
         for box in (*self.columns.values(), self.reference):
             box.setMaximumWidth(150)
         self.reference.currentIndexChanged.connect(self.refresh)
@@ -117,6 +120,10 @@ class GroupsPage(Page[Options, DifferenceContent | FairnessContent]):
         super().refresh()
 
     def present(self, content: DifferenceContent | FairnessContent) -> None:
+        many = len(content.groups) > MOST_COLOURS
+        if len(content.groups) != self.reference.count():  # a long table needs the room
+            self.show_curves.setChecked(not many)
+        self.show_curves.setVisible(many and isinstance(content, DifferenceContent))
         # The first group stands for "no choice", so that the content on show stays up to date.
         fill(self.reference, [(name, name if place else None, "") for place, name in enumerate(content.groups)])
         if isinstance(content, DifferenceContent):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout, QWidget
 
-from irtdesk.content.model_fit import ModelFitContent, model_fit_content
+from irtdesk.content.model_fit import ModelFitContent, model_fit_content, readable_pairs
 from irtdesk.content.table import Table
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
@@ -47,7 +47,7 @@ class ModelFitPage(Page[None, ModelFitContent]):
         session = self.session
         self.switch, self.tiles = Switch("View", _VIEWS), Tiles()
         self.add_controls(self.switch)
-        self.items, self.pairs = _View(session, (6, 5)), _View(session, (2, 3))
+        self.items, self.pairs = _View(session, (6, 5)), _View(session)
         self.classical, self.choices = _View(session), _View(session, (2, 3))
         self.spread, self.by_ability = FigureView(session), FigureView(session)
         to_people = remedy_buttons(
@@ -80,7 +80,7 @@ class ModelFitPage(Page[None, ModelFitContent]):
         if view == "Items":
             self.items.fill(content.items_note, content.items)
         elif view == "Pairs":
-            self.pairs.fill(content.pairs_note, content.pairs)
+            self.pairs.fill(content.pairs_note, readable_pairs(content.pairs))
             self.pairs.plot.set_figure(content.heat_map)
         elif view == "People":
             self.spread.set_figure(content.people[0])

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLayout
 
-from irtdesk.content.overview import OverviewContent, overview_content
+from irtdesk.content.overview import OverviewContent, overview_content, overview_sketch
 from irtdesk.content.summary import SIGNS
 from irtdesk.project.results import Context
 from irtdesk.ui.figure_view import FigureView
@@ -18,6 +18,7 @@ class OverviewPage(Page[None, OverviewContent]):
     title = "Overview"
     question = "Is this test any good, and what should I look at first?"
     lists_findings = True
+    sketch = staticmethod(overview_sketch)
 
     def build(self) -> QLayout:
         self.headline, self.unchecked = label(role="heading", wrap=True), label(role="muted", wrap=True)
