@@ -48,6 +48,47 @@ def test_a_background_column_on_the_items_own_scale_is_set_aside_at_their_edge(n
     assert roles(look([[*moods, name], *rows])) == {name: "background"}
 
 
+@pytest.mark.parametrize("side", ["before", "after"])
+@pytest.mark.parametrize(("name", "cells"), [("Bonus", COIN), ("Essay", RATED[::-1, 0]), ("Extra credit", COIN)])
+def test_a_task_beside_numbered_items_is_an_item(name, cells, side):
+    reading = look(grid(RIGHT, **{side: {name: cells}}))
+    assert name in reading.responses.names and not found(reading)
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+@pytest.mark.parametrize("words", [[0, 1], AGREEMENT[::-1]])
+def test_an_unknown_name_that_behaves_like_the_items_is_one_and_is_reported(side, words):
+    answers = worded(scores(400, 7, top=len(words) - 1), words)
+    rows = grid(answers[:, :6], **{side: {"Fractions": answers[:, 6]}})
+    reading = look(rows)
+    assert reading.responses.n_items == 7
+    if words[0] == 0:
+        (finding,) = reading.findings
+        assert roles(look(rows, **reading.plan.overrides.mended(finding.remedies[0]).to_json())) == {
+            "Fractions": "background"
+        }
+
+
+def test_a_verdict_made_from_the_total_is_no_item():
+    right = scores(200, 10)
+    assert roles(look(grid(right, after={"bestanden": (right.sum(axis=1) > 5) * 1}))) == {"bestanden": "background"}
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        "00000110 94232884 31012543 50011450 51003253 701228a3 51111350 01000111",
+        "33322015 01111100 10001101 11300111 11010001 00111001",
+        "77aa79a9 11210112 11110110 05543444 12111222 12221021 44531343 12220122",
+        "01100010 00111012 04442344 189957a9 10411054 01211022 04342444 06876688",
+    ],
+)
+def test_a_class_of_eight_loses_no_mark_to_chance(marks):
+    truth = np.array([[int(mark, 16) for mark in item] for item in marks.split()]).T
+    reading = look(with_ids(truth))
+    assert (reading.responses.n_items, reading.unanswered) == (truth.shape[1], 0)
+
+
 def test_an_unknown_name_beside_numbered_items_is_set_aside_and_reported():
     reading = look(grid(RIGHT, after={"lunch": COIN}))
     assert (roles(reading), found(reading)) == ({"lunch": "background"}, ["possible_item"])

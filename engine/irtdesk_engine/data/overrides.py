@@ -145,8 +145,8 @@ class Overrides:
 
     def mended(self, remedy: Remedy) -> Self:
         """After one of the reader's own remedies: see `MENDS`."""
-        if remedy.action == "also_items":
-            return self.with_role(remedy.items, "item")
+        if remedy.action in ("also_items", "background"):
+            return self.with_role(remedy.items, "item" if remedy.action == "also_items" else "background")
         if remedy.action == "layout":
             return self.with_layout(remedy.value)
         if remedy.action in ("missing", "not_missing"):
@@ -166,7 +166,7 @@ class Overrides:
         return words
 
 
-MENDS = ("also_items", "layout", "missing", "not_missing", "repeats")
+MENDS = ("also_items", "background", "layout", "missing", "not_missing", "repeats")
 """The actions of the remedies that the reader offers."""
 SINGLE_ROLES: tuple[Literal["id", "count", "rater", "group", "weight"], ...] = (
     "id",

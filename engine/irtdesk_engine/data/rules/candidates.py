@@ -9,7 +9,7 @@ from statistics import median_high, median_low
 
 from irtdesk_engine.data.plan import Role
 from irtdesk_engine.data.rules import names
-from irtdesk_engine.data.rules.codes import usual_range
+from irtdesk_engine.data.rules.codes import SMALL_CLASS, usual_range
 from irtdesk_engine.data.rules.kinds import NUMBERS
 from irtdesk_engine.data.table import Field
 
@@ -68,6 +68,9 @@ class Bulk:
         self.kinds = Counter(column.kind for column in columns)
         spans = [column.span for column in columns if column.kind == NUMBERS] or [(0.0, 0.0)]
         self.low, self.high = median_low(low for low, _ in spans), median_high(high for _, high in spans)
+        tops = sorted(high for _, high in spans)
+        self.totals_differ = self.low <= 1 and len(tops) > 2 and tops[-2] >= 2 * max(tops[0], 1)
+        """Whether they are marked out of different totals, even without the highest."""
 
     def is_like(self, column: Candidate) -> bool:
         if column.kind != NUMBERS or not self.kinds[NUMBERS]:
@@ -75,5 +78,5 @@ class Bulk:
         width, answers = self.high - self.low, column.field.numbers
         if width >= 3 and answers.total() >= 20 and len(answers) <= 2:
             return False
-        slack = 0 if width < 2 else width / 2 if answers.total() < 30 else width // 3
+        slack = 0 if width < 2 else width / 2 if answers.total() < SMALL_CLASS else width // 3
         return abs(column.span[0] - self.low) <= slack and abs(column.span[1] - self.high) <= slack

@@ -8,6 +8,8 @@ from itertools import pairwise
 from statistics import median, median_high
 
 Numbers = Counter[float]
+SMALL_CLASS = 30
+"""With fewer answers than this, an item's marks leave gaps by chance."""
 _EVIDENCE = 5
 _USUAL_CODE = re.compile(r"-[1-9]|[789]|-?(9+[6-9]|66+|77+|88+)")
 
@@ -73,8 +75,12 @@ def not_scores(tallies: Sequence[Numbers], maxima: Sequence[float | None]) -> li
         pool = pooled(members)
         spread = Counter(value for tally in members for value in tally)
         peers[top] = _Peers(pool, spread, len(members), beyond_a_gap(pool, evidence))
+    everything = pooled(tallies)
+    marks = {
+        value for value in everything.keys() - beyond_a_gap(everything, evidence) if 0 < value <= max(*tops, 0) + 1
+    }
     return [
-        _judge(tally, peers[max(top, usual_top)], maximum) if tally else NotScores()
+        _judge(tally, peers[max(top, usual_top)], maximum, marks) if tally else NotScores()
         for tally, top, maximum in zip(tallies, tops, maxima, strict=True)
     ]
 
@@ -88,7 +94,8 @@ class _Peers:
     beyond: set[float]
 
 
-def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
+def _judge(tally: Numbers, peers: _Peers, maximum: float | None, marks: set[float]) -> NotScores:
+    """`marks` are the values that pass for scores in the test as a whole."""
     rare = max(1, 0.02 * tally.total())
     beyond = peers.beyond & tally.keys()
     unexplained = [
@@ -99,6 +106,9 @@ def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
         beyond = beyond_a_gap(tally, 4 * _EVIDENCE) | {
             value for value in beyond if is_usual_code(value) and abs(value) > 60
         }
+    if tally.total() < SMALL_CLASS:
+        is_binary = tally.keys() - beyond <= {0, 1}
+        beyond -= {value for value in marks if value < 9 or not is_binary}
     if maximum is not None:
         beyond = {value for value in tally if value > maximum or (value < 0 and value in beyond)}
     codes = {value for value in beyond if _is_code(value, tally, beyond, peers)}
@@ -111,6 +121,8 @@ def _judge(tally: Numbers, peers: _Peers, maximum: float | None) -> NotScores:
     slips = set() if is_all_or_nothing else {value for value in doubted if tally[value] <= rare}
     if maximum is None:
         slips |= {value for value in tally if tally[value] <= rare and _is_lone(value, tally, peers)}
+    if 10 in tally.keys() - slips and tally.total() < SMALL_CLASS:
+        codes -= {7, 8, 9}  # the item is marked out of 10 or more
     return NotScores(frozenset(codes), frozenset(slips - codes))
 
 

@@ -37,6 +37,8 @@ _MEANINGS = {
         "id": "id|identifier|no|nr|number|code|index|row|roll|seat|upn|unnamed|matrikelnummer",
         "booklet": "booklet|book|form|version|testform|heft",
         "item": "item|itm|question|action|criterion|criteria|task|problem|skill|variable|stimulus|exercise|qid|aufgabe",
+        "extra task": "bonus|extra|extension|challenge|essay|question|item|problem|task|exercise|warm ?up|tie ?breaker"
+        "|bonusfrage|bonusaufgabe|zusatz|zusatzaufgabe|zusatzfrage",
         "scored": "correct|iscorrect|score|scored|points|mark|marks|grade|rating|accuracy|acc|success|outcome|result",
         "response": "resp|response|responses|answer|answers|value|choice|option|y|antwort",
         "key": "key|keys|solution|solutions|correct answers?|correct option|correct response|right answers?|lösung",

@@ -1,19 +1,22 @@
 """Columns that hold plausible scores, but are unlike the items in name or in scale."""
 
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 
 from irtdesk_engine.data.rules import names
 from irtdesk_engine.data.rules.candidates import Bulk, Candidate, Verdicts
+from irtdesk_engine.data.rules.codes import SMALL_CLASS
 from irtdesk_engine.data.rules.kinds import NUMBERS, is_word_scale
+from irtdesk_engine.data.rules.trait import Trait
 
 NAMED_UNLIKE = "its values would suit an item, but it is not named like the items"
+BEHAVES_ALIKE = "it is not named like the items, but has their scale and rises with their total"
 OFF_SCALE = "it stands at the edge of the items, on another scale than theirs"
 
 
 def named_unlike_the_items(columns: list[Candidate]) -> Verdicts:
-    """Beside Q1 to Q20, a column called "lunch" is no item, whatever it holds."""
+    """Beside Q1 to Q20, "Bonus" is an item and "lunch" is not. Where the name does not tell, the answers must."""
     numbered = [column for column in columns if column.is_numbered]
     if len(numbered) < 3:
         return
@@ -23,15 +26,26 @@ def named_unlike_the_items(columns: list[Candidate]) -> Verdicts:
     if alike >= 0.8 * len(numbered) or (not alike and len(others) > max(4, 2 * len(numbered))):
         return
     series = Counter(names.stem(column.field.name) for column in numbered)
+    trait = cache(partial(Trait, numbered))
     for column in columns:
-        if not column.is_numbered and not bulk.is_like(column):
+        if not column.is_numbered and _is_called_a_task(column, bulk):
+            yield column.index, "item", "its name says it is a task, and its answers suit one"
+        elif not column.is_numbered and not bulk.is_like(column):
             yield column.index, "background", "neither its name nor its values are like the items'"
         elif column.is_numbered:
             is_alone = series[names.stem(column.field.name)] == 1 < max(series.values()) and not column.field.maximum
             if is_alone and column.kind == NUMBERS and not bulk.is_like(column) and not _may_be_marks(column, bulk):
                 yield column.index, "background", OFF_SCALE
         elif not numbered[0].index < column.index < numbered[-1].index and not _reads_like_an_item(column):
-            yield column.index, "background", NAMED_UNLIKE
+            if trait().is_shared_by(column, benefit_of_doubt=column.index > numbered[-1].index):
+                yield column.index, "item", BEHAVES_ALIKE
+            else:
+                yield column.index, "background", NAMED_UNLIKE
+
+
+def _is_called_a_task(column: Candidate, bulk: Bulk) -> bool:
+    suits = bulk.is_like(column) or (column.kind == NUMBERS and bulk.kinds[NUMBERS] > 0 and _may_be_marks(column, bulk))
+    return suits and names.says(column.field.name, "extra task")
 
 
 def _reads_like_an_item(column: Candidate) -> bool:
@@ -70,7 +84,10 @@ def _is_off(column: Candidate, bulk: Bulk) -> bool:
 
 
 def _may_be_marks(column: Candidate, bulk: Bulk) -> bool:
-    """Marks out of another total start near 0, or in a small class, not far above it."""
+    """Marks out of another total start near 0, unless a small class all did well."""
     low, high = column.span
-    nearness = 2 if column.field.n_filled < 30 else 3 if high > 7 else 100
+    is_small = column.field.n_filled < SMALL_CLASS
+    nearness = (
+        1 if is_small and column.is_numbered and bulk.totals_differ else 2 if is_small else 3 if high > 7 else 100
+    )
     return bulk.low <= max(1, bulk.high / 3) and 0 <= low <= high / nearness and high <= max(20, 2 * bulk.high)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from irtdesk_engine.data.rules.codes import usual_range
-from irtdesk_engine.data.rules.names import families
+from irtdesk_engine.data.rules.names import families, stem
 from irtdesk_engine.data.table import Field
 
 _SAMPLE = 60
+_CHANCE = 12
+"""In fewer rows, Q7 may be the sum of Q5 and Q6 by chance."""
 _MOST_SUSPECTS = 60
 
 
@@ -35,6 +37,9 @@ def totals_among(fields: Sequence[Field]) -> dict[int, str]:
         for run in runs:
             if (terms := _terms(grid[index], grid[run])) and distinct[index] >= distinct[run[:terms]].max():
                 first, last = fields[min(run[:terms])].name, fields[max(run[:terms])].name
+                name = fields[index].name
+                if height < _CHANCE and fields[index].is_named and stem(name) == stem(first) is not None and terms < 4:
+                    continue
                 found[int(index)] = f"it adds up {first} to {last}"
                 break
     return found
