@@ -22,7 +22,9 @@ found = Analysis(
     ],
     excludes=contents.UNUSED_MODULES,
     # python-docx finds its templates by a path that leads through the folder of `parts`.
-    module_collection_mode=dict.fromkeys(contents.with_kernels(ours), "py") | {"docx.parts": "pyz+py"},
+    # The reader of workbooks is run by its path.
+    module_collection_mode=dict.fromkeys([*contents.with_kernels(ours), "irtdesk_engine.data.files.child"], "py")
+    | {"docx.parts": "pyz+py"},
 )
 files = [entry for entry in found.binaries + found.datas if contents.is_wanted(entry)]
 (work / "licences.txt").write_text(notices(files + found.pure), "utf-8")

@@ -7,6 +7,7 @@ from importing.files import AGREEMENT, as_text, found, grid, look, matrix, roles
 from irtdesk_engine.data import choices
 from irtdesk_engine.data.files import decoding
 from irtdesk_engine.data.key_files import keys_beside
+from irtdesk_engine.progress import SILENT
 
 RATINGS = scores(80, 6, top=4) + 1
 CONDUCT = ["Finishes homework", "Listens well", "Helps others", "Is tidy", "Arrives early"]
@@ -89,4 +90,4 @@ def test_only_a_key_that_is_named_for_the_file_and_fits_it_is_offered(tmp_path):
 def test_text_is_decoded_alike_however_many_blocks_it_takes(monkeypatch, encoding):
     monkeypatch.setattr(decoding, "_BLOCK", 500)
     rows = [*with_ids(scores(600, 4)), ["Zoë Müller", 1, 0, 1, 0]]
-    assert decoding.as_utf8(as_text(rows, ending="\r\n").encode(encoding), None)[0] == as_text(rows).encode()
+    assert decoding.as_utf8(as_text(rows, ending="\r\n").encode(encoding), None, SILENT)[0] == as_text(rows).encode()

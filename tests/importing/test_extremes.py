@@ -1,7 +1,12 @@
 """Files at and past the limits."""
 
 import gzip
+import re
+import subprocess
+import sys
 import tracemalloc
+import zlib
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -55,3 +60,65 @@ def test_running_out_of_memory_is_a_plain_message(monkeypatch, capsys):
     monkeypatch.setattr("irtdesk.cli.inspect.run", exhausted)
     assert main(["inspect", "a.csv"]) == 2
     assert capsys.readouterr().err == "irtdesk: There is not enough memory for this.\n"
+
+
+def test_a_million_empty_rows_below_the_data_are_not_kept():
+    reading = look(as_text(with_ids(right := scores(60))) + ",,,,,,\n" * 1_000_000)
+    assert reading.responses.matrix().tolist() == right.tolist() and len(reading.plan.rows) < 2000
+
+
+@pytest.mark.parametrize("by_item", [False, True])
+def test_a_long_file_may_have_far_more_rows_than_there_may_be_people(by_item, monkeypatch):
+    monkeypatch.setitem(LIMITS, "people", 100)
+    right = scores(100, 8)
+    rows = [[f"S{who}", f"Q{at}", right[who, at], who % 2, who % 3] for who in range(100) for at in range(8)]
+    rows.sort(key=lambda row: row[1] * by_item)
+    assert look([["id", "item", "resp", "x1", "x2"], *rows]).responses.matrix().tolist() == right.tolist()
+
+
+def _past_the_limits(folder):
+    """By the words that must refuse it, the name of each file."""
+    small = as_text(with_ids(scores(60))).encode()
+    lines = b"0,1,1\n1,0,1\n1,1,0\n0,0,0\n" * 1_000_000
+    packer = zlib.compressobj(wbits=31)
+    first, more = (packer.compress(lines) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    contents = {
+        "blank rows": small + b"\n" * 60_000_000,
+        "are over .* people": b"Q1,Q2,Q3\n" + lines * 4,
+        "unpacks to more": first + more * 200,
+        "100,000 items": b"0,1," * 49_999 + b"0,1\n",
+        "A line is over": b"1" * 20_000_000,
+        "1,000,000,000,020 people": b"Q1,Q2,freq\n0,0,999999999999\n0,1,5\n1,0,7\n1,1,9\n",
+    }
+    names = {cause: str(folder / f"{number}.csv") for number, cause in enumerate(contents)}
+    for cause, content in contents.items():
+        Path(names[cause]).write_bytes(content)
+    with xlsxwriter.Workbook(stray := str(folder / "stray.xlsx")) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "id")
+        sheet.write("CM1048576", "x")  # 3 GB of empty cells, which the library itself would allow
+    return names | {"stray cell": stray}
+
+
+_REFUSALS = """
+import resource, sys
+import irtdesk_engine as irt
+held = int(open("/proc/self/status").read().split("VmData:")[1].split()[0]) * 1024
+resource.setrlimit(resource.RLIMIT_DATA, (held + 700_000_000, resource.RLIM_INFINITY))
+for name in sys.argv[1:]:
+    try:
+        print(irt.read(name))
+    except irt.InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+def test_input_past_the_limits_is_refused_under_a_cap_on_memory(tmp_path):
+    files = _past_the_limits(tmp_path)
+    run = subprocess.run(
+        [sys.executable, "-c", _REFUSALS, *files.values()], capture_output=True, text=True, check=False
+    )
+    assert not run.stderr
+    for cause, said in zip(files, run.stdout.splitlines(), strict=True):
+        assert re.search(cause, said), said

@@ -127,15 +127,29 @@ def test_a_missing_file_and_a_folder(tmp_path):
         read(tmp_path)
 
 
-def test_a_text_file_that_stops_in_mid_line():
-    assert found(look(as_text(ROWS)[:-6])) == ["cut_short"]
+@pytest.mark.parametrize("lost", [6, 14])
+def test_a_text_file_that_stops_in_mid_line_is_not_read_unasked(lost):
+    text = as_text(ROWS)[:-lost]
+    assert "row 61, stops before its last cell" in str(look(text).question)
+    assert matrix(look(text, skip_rows="61")) == RIGHT[:-1].tolist()
+    assert look(text, keep_rows="61").responses.n_persons == 60
 
 
-@pytest.mark.parametrize("what", ["people", "items", "answers", "bytes once unpacked"])
-def test_limits(what, tmp_path, monkeypatch):
-    monkeypatch.setitem(LIMITS, what, 5)
+@pytest.mark.parametrize("ending", ["Exported on 4 March, by the office", "Average,0.5,0.4", "End of report"])
+def test_a_short_last_line_that_is_no_data_needs_no_line_end(ending):
+    assert matrix(look(as_text(ROWS) + ending)) == RIGHT.tolist()
+
+
+def test_truth_values_are_not_taken_for_the_numbers_that_name_their_columns(tmp_path):
+    reading = look(write_workbook(tmp_path / "a.xlsx", A=grid(RIGHT > 0, [1, 2, 3, 4, 5, 6])), header=1)
+    assert (matrix(reading), set(reading.sheet.columns[0].values)) == (RIGHT.tolist(), {"1", "TRUE", "FALSE"})
+
+
+@pytest.mark.parametrize(("what", "limit"), [("people", 50), ("items", 5), ("answers", 99), ("bytes once unpacked", 5)])
+def test_limits(what, limit, tmp_path, monkeypatch):
+    monkeypatch.setitem(LIMITS, what, limit)
     (tmp_path / "a.csv").write_text(as_text(ROWS))
-    with pytest.raises(InputError, match=f"^a.csv: .* {what}, and the limit is 5"):
+    with pytest.raises(InputError, match=f"^a.csv: .* {what}, and the limit is {limit}"):
         read(tmp_path / "a.csv")
 
 

@@ -36,7 +36,7 @@ NOT_SAVED = {
     "answers": PEOPLE,
     "key": "is_apart",
     # A workbook's cells have none of these, and other files are kept whole.
-    "sheet": "separator encoding has_names is_spaced findings",
+    "sheet": "separator encoding has_names is_spaced is_cut",
     "column": "name description labels declared_missing",
 }
 TAKEN_APART = {

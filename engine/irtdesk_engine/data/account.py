@@ -14,7 +14,7 @@ from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import CHOSEN, Decision, Plan
 from irtdesk_engine.data.rules import names
 from irtdesk_engine.data.rules.columns import MENTIONS, NO_KEY, UNKNOWN_ORDER
-from irtdesk_engine.data.rules.outsiders import NAMED_UNLIKE, OFF_SCALE
+from irtdesk_engine.data.rules.outsiders import BEHAVES_ALIKE, NAMED_UNLIKE, OFF_SCALE
 from irtdesk_engine.data.rules.scoring import KEYED, Scored
 from irtdesk_engine.data.rules.zeros import doubtful_zero
 from irtdesk_engine.data.sheet import Sheet
@@ -69,7 +69,6 @@ def about_sheet(sheet: Sheet, sheet_names: Sequence[str]) -> Iterator[Note]:
         )
         yield Decision("separator", f"Cells {'have fixed widths' if sheet.separator == 'fixed' else parted}.")
         yield Decision("encoding", f"The text is read as {sheet.encoding}.")
-    yield from sheet.findings
 
 
 def about_rows(plan: Plan) -> Iterator[Note]:
@@ -117,6 +116,7 @@ def about_columns(table: Table, plan: Plan) -> Iterator[Note]:
         if items := tuple(plan.columns[index].name for index in plan.having("item")):
             yield Decision("items", f"{counted(len(items), 'item')}: {listing(items)}.", items)
         yield from _items_in_rows(table, plan)
+        yield from _let_in(plan)
     groups = defaultdict(list)
     for index, (column, field) in enumerate(zip(plan.columns, table.fields, strict=True)):
         is_told = plan.layout == "long" and column.role == "id"
@@ -142,6 +142,17 @@ def _set_aside(table: Table, plan: Plan, members: list[int], reason: str) -> Ite
         remedy = Remedy("also_items", "Use as items", columns)
         message = f"Not used as an item: {listing(columns)} ({_of_each(reason, columns)}). {advice}"
         yield Finding(code, "warning", message, remedies=(remedy,), cell=(plan.header or 0, doubtful[0]))
+
+
+def _let_in(plan: Plan) -> Iterator[Finding]:
+    if places := [index for index, column in enumerate(plan.columns) if column.reason == BEHAVES_ALIKE]:
+        columns = tuple(plan.columns[index].name for index in places)
+        message = (
+            f"Used as an item: {listing(columns)} ({_of_each(BEHAVES_ALIKE, columns)}). "
+            "If it is no part of the test, keep it as background (--background)."
+        )
+        remedy = Remedy("background", "Keep as background", columns)
+        yield Finding("possible_background", "warning", message, columns, (remedy,), cell=(plan.header or 0, places[0]))
 
 
 def _unusable_rows(table: Table, plan: Plan) -> Iterator[Finding]:

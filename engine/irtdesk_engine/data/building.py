@@ -19,6 +19,7 @@ from irtdesk_engine.data.table import Field, Table
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
 from irtdesk_engine.limits import check_limit
+from irtdesk_engine.progress import Progress
 
 _SLIP = -2
 
@@ -32,8 +33,9 @@ class Built:
     filtered_out: int
 
 
-def build(table: Table, plan: Plan) -> Built:
-    responses = (_from_long if plan.layout == "long" else _from_wide)(table, plan)
+def build(table: Table, plan: Plan, progress: Progress) -> Built:
+    responses = (_from_long if plan.layout == "long" else _from_wide)(table, plan, progress)
+    progress.check()
     if plan.layout == "long" and plan.repeats in ("first", "last"):
         responses = responses.keep_answers(~np.roll(responses.is_repeat, 0 if plan.repeats == "first" else -1))
     everyone = responses.n_persons
@@ -48,16 +50,17 @@ def build(table: Table, plan: Plan) -> Built:
     return Built(responses, unanswered, counted_wrong, everyone - responses.n_persons)
 
 
-def _from_wide(table: Table, plan: Plan) -> Responses:
+def _from_wide(table: Table, plan: Plan, progress: Progress) -> Responses:
     fields = [table.fields[index] for index in plan.having("item")]
     check_limit("answers", sum(field.n_filled for field in fields))
-    scores, options = _coded(fields, plan)
+    scores, options = _coded(fields, plan, progress)
     if options is not None:
         omitted = scores == MISSING
         if plan.omitted == "wrong":
             scores[omitted & ~never_given((scores < 0).T, _booklets(table, plan, slice(None))).T] = 0
     person, rows = _people_of_rows(table, plan)
     rest = _about_people(table, plan, rows)
+    progress.check()
     raters = [as_labels(table.fields[index]) for index in plan.having("rater")]
     if person is None and not raters:
         return Responses.from_own_matrix(
@@ -95,7 +98,7 @@ def _people_of_rows(table: Table, plan: Plan) -> tuple[Ints | None, Ints | slice
     return person if plan.repeats == "attempts" else None, first_rows(person, distinct.size)
 
 
-def _from_long(table: Table, plan: Plan) -> Responses:
+def _from_long(table: Table, plan: Plan, progress: Progress) -> Responses:
     who, what, response = (table.fields[plan.having(role)[0]] for role in ("id", "item name", "response"))
     people, listed = Levels.of(who.column), Levels.of_items(what.column)
     check_limit("people", len(people.names))
@@ -106,6 +109,7 @@ def _from_long(table: Table, plan: Plan) -> Responses:
     score = np.where(usable, lookups[:, 0][item, response.column.codes], _SLIP)
     option = lookups[:, 1][item, response.column.codes] if _needs_options(plan) else None
     rows = people.first_rows
+    progress.check()
     if plan.omitted == "wrong":
         omitted = score == MISSING
         # A file made from a wide one lists the items that a booklet left out, too.
@@ -116,6 +120,7 @@ def _from_long(table: Table, plan: Plan) -> Responses:
         score[omitted] = 0
     rater = next((as_labels(table.fields[index]) for index in plan.having("rater")), None)
     rest = _about_people(table, plan, rows)
+    progress.check()
     return Responses.from_own_answers(people.codes, item, score, _items(plan), len(people.names), option, rater, **rest)
 
 
@@ -124,10 +129,11 @@ def _needs_options(plan: Plan) -> bool:
     return plan.omitted == "wrong" or any(item.key for item in plan.items)
 
 
-def _coded(fields: list[Field], plan: Plan) -> tuple[Ints, Ints | None]:
+def _coded(fields: list[Field], plan: Plan, progress: Progress) -> tuple[Ints, Ints | None]:
     """Items × rows of scores, and of options."""
     coded = np.empty((1 + _needs_options(plan), len(fields), fields[0].column.codes.size), np.int8)
     for place, (field, item) in enumerate(zip(fields, plan.items, strict=True)):
+        progress.check()
         for out, lookup in zip(coded, _lookups(field, item), strict=False):
             out[place] = lookup.take(field.column.codes)
     return coded[0], coded[1] if len(coded) > 1 else None

@@ -14,7 +14,7 @@ from irtdesk_engine.data.plan import ColumnPlan, Decision, Plan, Question, RowPl
 from irtdesk_engine.data.recoding import recoded
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.data.roles import kinds_given, long_columns, long_roles, wide_roles
-from irtdesk_engine.data.rules.headings import check_alignment, table_of
+from irtdesk_engine.data.rules.headings import check_alignment, check_ending, table_of
 from irtdesk_engine.data.rules.keys import Key, find_key, fits
 from irtdesk_engine.data.rules.kinds import TEXT, VARIED
 from irtdesk_engine.data.rules.names import scales_in
@@ -97,6 +97,7 @@ class Examination:
         return self._reading.plan
 
     def _decide(self, **decided: Any) -> None:
+        self._progress.check()
         self._reading = replace(self._reading, plan=replace(self._plan, **decided))
 
     def _run(self) -> None:
@@ -117,16 +118,21 @@ class Examination:
             items = self._columns(table)
             self._notes.append(account.about_absent(sorted(absent)))
         self._notes += account.about_rows(self._plan)
+        vouched_for = set(row_numbers(overrides.keep_rows, self._reading.sheet.n_rows))
+        check_ending(self._reading.sheet, table, vouched_for)
         if sheet.separator and self._plan.header is not None:
-            check_alignment(table, row_numbers(overrides.keep_rows, sheet.n_rows))
+            check_alignment(table, vouched_for)
         if isinstance(items, InputError):
             raise items
+        if self._plan.has_a_person_in_each_row:
+            check_limit("people", table.rows.size)
         self._notes += account.about_columns(table, self._plan)
         self._reading = replace(self._reading, offered=tuple(items.offered), key=items.key)
         self._progress.report("Checking the answers")
         self._score(table, items)
         self._progress.report("Collecting the responses")
-        built = build(table, self._plan)
+        built = build(table, self._plan, self._progress)
+        self._progress.check()
         self._notes += account.about_people(table, self._plan, built)
         self._reading = replace(self._reading, responses=built.responses, unanswered=built.unanswered)
 
@@ -165,6 +171,9 @@ class Examination:
     def _columns(self, table: Table) -> _Items | InputError:
         """An error is returned, since it may only mean that the answers are strings that have yet to be split."""
         overrides = self._overrides
+        for field in table.fields:  # the one pass over each column that the rules need
+            self._progress.check()
+            _ = field.answers, field.n_filled
         kinds = kinds_given(table.fields, overrides)
         try:
             if found := long_columns(table, kinds, overrides):

@@ -66,6 +66,10 @@ class Plan:
     def _row_roles(self) -> dict[int, RowRole]:
         return {row.row: row.role for row in self.rows}
 
+    @property
+    def has_a_person_in_each_row(self) -> bool:
+        return self.layout in ("wide", "strings") and self.repeats == "rows" and bool(self.having("item"))
+
     def having(self, *roles: str) -> list[int]:
         """The positions of the columns with one of these roles."""
         return [index for index, column in enumerate(self.columns) if column.role in roles]

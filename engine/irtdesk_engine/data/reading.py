@@ -10,6 +10,7 @@ from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import Question
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
+from irtdesk_engine.limits import LIMITS
 from irtdesk_engine.progress import SILENT, Progress
 
 
@@ -32,6 +33,7 @@ def examine(source: Source, overrides: Overrides | None = None, progress: Progre
     progress.report(f"Reading {source.name}")
     readings = []
     try:
+        _refuse_a_crowd(source, overrides, progress)
         names: Sequence[str | None] = [] if overrides.sheet else source.likeliest_sheets(progress)
         for name in names or [overrides.sheet]:
             sheet = source.sheet(name, overrides.separator, overrides.encoding, progress)
@@ -44,6 +46,22 @@ def examine(source: Source, overrides: Overrides | None = None, progress: Progre
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
     return readings[0]
+
+
+def _refuse_a_crowd(source: Source, overrides: Overrides, progress: Progress) -> None:
+    """Text with far more lines than there may be people must be a long file, and its start is enough to tell.
+
+    In twice as many lines as the limit, the people of a long file recur, whatever its order.
+    """
+    limit = LIMITS["people"]
+    if (start := source.start(2 * limit, progress, overrides.sheet)) is None:
+        return
+    try:
+        seen = examine(start, overrides, progress)
+    except InputError:  # the whole file will say what is wrong
+        return
+    if seen.plan.has_a_person_in_each_row and seen.table and seen.table.rows.size > limit:
+        raise InputError(f"There are over {seen.table.rows.size:,} people, and the limit is {limit:,}.")
 
 
 def responses_of(reading: Reading) -> Responses:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from irtdesk_engine.arrays import Bools, Ints
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import Finding
 from irtdesk_engine.limits import LIMITS, check_limit
 
 Texts = NDArray[np.object_]
@@ -20,7 +19,7 @@ Part = tuple[Ints, Any]
 
 MOST_COLUMNS = 4 * LIMITS["items"]
 MOST_CELLS = 5 * LIMITS["answers"]
-CELLS_PER_CHUNK = 2_000_000
+_BLANK_TAIL = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Column:
     def joined(cls, parts: Sequence[Part]) -> Self:
         """The parts, one below the other."""
         merged, values = pd.factorize(np.concatenate([np.asarray(texts, object) for _, texts in parts]))
-        merged = merged.astype(np.min_scalar_type(-len(values) - 1))
+        merged = narrowed(merged, len(values))
         offsets = np.cumsum([0, *(len(texts) for _, texts in parts)])
         codes = [merged[offset:].take(codes) for (codes, _), offset in zip(parts, offsets, strict=False)]
         return cls(np.concatenate(codes), np.asarray(values, object))
@@ -97,7 +96,8 @@ class Sheet:
     """Whether the format itself says that the first row holds the names and every other row is a case."""
     is_spaced: bool = False
     """Whether its blank rows are empty lines of text, which hold no cells and so stand for nobody."""
-    findings: tuple[Finding, ...] = ()
+    is_cut: bool = False
+    """Whether it is text whose last line has no end, and fewer cells than all the others."""
 
     @property
     def n_rows(self) -> int:
@@ -122,20 +122,29 @@ class Sheet:
     def row(self, row: int) -> list[str]:
         return [column.values[column.codes[row]] for column in self.columns]
 
+    def without_blank_tail(self) -> Self:
+        """A spreadsheet may save a million empty rows below the data. A few are left to be seen."""
+        height = self.n_rows - int((self.filled[::-1] > 0).argmax()) + _BLANK_TAIL if self.n_rows else 0
+        if height >= self.n_rows:
+            return self
+        return replace(self, columns=tuple(column.take(slice(height)) for column in self.columns))
+
     def transposed(self) -> Self:
         if self.n_rows > MOST_COLUMNS:
             raise InputError(f"With items in rows there would be {self.n_rows:,}; the limit is {LIMITS['items']:,}.")
         grid = np.array([column.cells() for column in self.columns], object)
         columns = tuple(Column.joined([pd.factorize(row)]) for row in grid.T)
-        return replace(self, columns=columns, has_names=False, findings=())
+        return replace(self, columns=columns, has_names=False, is_cut=False)
 
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse a sheet that cannot be within the limits, before time is spent on it."""
     if columns > MOST_COLUMNS:
         check_limit("items", columns)
+    if rows > LIMITS["answers"]:
+        raise InputError(f"There are {rows:,} rows of answers, and the limit is {LIMITS['answers']:,}.")
     if rows * columns > MOST_CELLS:
-        raise InputError(f"There are {rows * columns:,} cells, and the limit is {LIMITS['answers']:,} answers.")
+        raise InputError(f"The sheet spans {rows * columns:,} cells, and the limit is {LIMITS['answers']:,} answers.")
 
 
 def as_text(cell: object) -> str:
@@ -147,9 +156,9 @@ def as_text(cell: object) -> str:
     return "" if cell is None or cell is pd.NaT else str(cell)
 
 
-def typed_part(cells: Any) -> Part:
-    codes, values = pd.factorize(cells, use_na_sentinel=False)
-    return codes.astype(np.int32), [as_text(value) for value in values.tolist()]
+def narrowed(codes: Ints, n_values: int) -> Ints:
+    """In the fewest bytes."""
+    return codes.astype(np.min_scalar_type(-n_values - 1))
 
 
 def column_letters(index: int) -> str:

@@ -180,7 +180,7 @@ def _slipped_rows(look: Look, desk: Desk, selected: set[str]) -> Form:
         answer(f"Leave out {'row' if len(numbers) == 1 else 'rows'} {listing(numbers, 3)}", desk, with_rows(False)),
         answer("Read as they stand", desk, with_rows(True)),
     ]
-    return Form("Have some answers slipped?", "", buttons)
+    return Form("Are these rows sound?" if len(numbers) > 1 else "Is this row sound?", "", buttons)
 
 
 FORMS: dict[str, Callable[[Look, Desk, set[str]], Form]] = {

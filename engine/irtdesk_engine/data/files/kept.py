@@ -22,6 +22,9 @@ class KeptWorkbook(Source):
     def table_bytes(self) -> None:
         return None
 
+    def start(self, lines: int, progress: Progress, sheet: str | None) -> None:
+        return None
+
     def likeliest_sheets(self, progress: Progress = SILENT) -> list[str]:
         return list(self.sheets)
 

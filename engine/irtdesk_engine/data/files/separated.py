@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine.data.files.decoding import blocks
-from irtdesk_engine.data.sheet import CELLS_PER_CHUNK, Column, Part, check_size
+from irtdesk_engine.data.files.decoding import count_lines
+from irtdesk_engine.data.sheet import Column, Part, check_size, narrowed
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import Progress
 
 _HEAD = 40
 """The first rows hold titles and long names, and are read apart from the rest."""
+_CELLS_PER_CHUNK = 2_000_000
 _VERY_LONG = 200_000
 _PRECISE = re.compile(r"^-?\d*[.,]\d{4,}$|\d:\d\d:\d\d")
 
@@ -24,7 +25,7 @@ def separated_columns(data: bytes, separator: str, sample: list[list[str]], prog
     """`sample` holds the first rows, already split."""
     # One spare column shows whether some later line is longer than any in the sample.
     width = max(map(len, sample), default=1) + 1
-    lines = sum(block.count(b"\n") for block in blocks(data)) + 1
+    lines = count_lines(data)
     long = {index for row in sample[_HEAD:] for index, cell in enumerate(row) if len(cell) > 6}
     listed = _never_repeating(sample[_HEAD:-1], data, lines)
     while True:
@@ -92,7 +93,7 @@ class _Parser:
         ]
 
     def _chunks(self, types: Sequence[Any], most_rows: int | None = None) -> Iterator[list[np.ndarray]]:
-        size = max(CELLS_PER_CHUNK // self.width, 2000)
+        size = max(_CELLS_PER_CHUNK // self.width, 2000)
         with pd.read_csv(
             io.BytesIO(self.data),
             sep=r"\s+" if self.separator == " " else self.separator,
@@ -118,4 +119,4 @@ def _part(cells: np.ndarray) -> Part | np.ndarray | None:
     if cells.itemsize > 8:
         return cells.astype("T")
     codes, packed = pd.factorize(cells.view(np.uint64))
-    return codes.astype(np.min_scalar_type(-packed.size - 1)), [text.decode() for text in packed.view("S8").tolist()]
+    return narrowed(codes, packed.size), [text.decode() for text in packed.view("S8").tolist()]

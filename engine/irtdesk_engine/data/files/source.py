@@ -4,13 +4,16 @@ import gzip
 import io
 import threading
 import zlib
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from irtdesk_engine.data.cells import folded
+from irtdesk_engine.data.files.decoding import count_lines
 from irtdesk_engine.data.files.labelled import read_labelled
 from irtdesk_engine.data.files.text import read_text
-from irtdesk_engine.data.files.workbook import Workbook
+from irtdesk_engine.data.files.workbook import PASSWORD, Workbook
 from irtdesk_engine.data.sheet import Sheet
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import listing
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
     from irtdesk_engine.data.rules.keys import Key
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_HELD_SHARE = 0.2
+_BLOCK = 1 << 22
+_HELD_SHARE = 0.1
 """A file that unpacks to more of the limit than this is measured first, so that refusing it takes little memory."""
 _NOT_TABLES = {
     b"%PDF": "a PDF document",
@@ -67,9 +71,18 @@ class Source:
         content = self._open()
         return None if isinstance(content, Workbook) else content
 
+    def start(self, lines: int, progress: Progress, sheet: str | None) -> "Source | None":
+        """About this many lines, if this is text that has yet to be read and they are under a third of it."""
+        text = self._open(progress, sheet)
+        if self._sheets or isinstance(text, Workbook) or self._program(text) or len(text) < 3 * lines:
+            return None
+        if (total := count_lines(text)) <= 3 * lines:
+            return None
+        return Source(self.path, text[: text.find(b"\n", len(text) * lines // total) + 1])
+
     def likeliest_sheets(self, progress: Progress = SILENT) -> list[str]:
         with self._lock:
-            content = self._open()
+            content = self._open(progress)
             return content.likeliest_first(progress) if isinstance(content, Workbook) else []
 
     def sheet(
@@ -80,16 +93,15 @@ class Source:
         progress: Progress = SILENT,
     ) -> Sheet:
         with self._lock:
-            content = self._open()
-            choice = (self._sheet_called(name),) if isinstance(content, Workbook) else (separator, encoding)
+            content, choice = self._open(progress, name), (separator, encoding)
+            if isinstance(content, Workbook):
+                return content.sheet(self._sheet_called(name), progress)
             if choice not in self._sheets:
-                if isinstance(content, Workbook):
-                    self._sheets[choice] = content.sheet(self._sheet_called(name), progress)
-                elif program := self._program(content):
+                if program := self._program(content):
                     self._sheets[choice] = read_labelled(content, program, progress)
                 else:
                     named = encoding or ("utf-8" if self.is_pasted else None)
-                    self._sheets = {choice: read_text(content, separator, named, progress)}
+                    self._sheets = {choice: read_text(content, separator, named, progress).without_blank_tail()}
             return self._sheets[choice]
 
     def _sheet_called(self, name: str | None) -> str:
@@ -105,20 +117,20 @@ class Source:
         is_stata = data.startswith(b"<stata_dta>") or (".dta" in self.name.lower() and b"\x00" in data[:4])
         return "Stata" if is_stata else None
 
-    def _open(self) -> bytes | Workbook:
+    def _open(self, progress: Progress = SILENT, sheet: str | None = None) -> bytes | Workbook:
         with self._lock:
             if self._content is None:
                 if self.path.suffix.lower() == ".irtdesk":
                     raise InputError("It is a project, which the window and `irtdesk fit` can open, and not a table.")
-                data = _unpacked(_bytes_of(self.path) if self._data is None else self._data)
+                data = _unpacked(_bytes_of(self.path) if self._data is None else self._data, progress)
                 if not data:
                     raise InputError("The file is empty.")
                 if b"ENCRYPTEDSAV" in data[:40]:
-                    raise InputError("It is protected by a password. Save a copy without one.")
+                    raise InputError(PASSWORD)
                 for start, kind in _NOT_TABLES.items():
                     if data.startswith(start):
                         raise InputError(f"It is {kind}, not a table that can be read. Save the data as CSV or xlsx.")
-                self._content = Workbook(data) if data.startswith(_WORKBOOKS) else data
+                self._content = Workbook(data, sheet, progress) if data.startswith(_WORKBOOKS) else data
             return self._content
 
 
@@ -132,20 +144,27 @@ def _bytes_of(path: Path) -> bytes:
         raise InputError(f"It cannot be opened: {str(error.strerror).lower()}.") from error
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, progress: Progress) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
-    blocks, limit = [], LIMITS["bytes once unpacked"]
+    blocks = _unpacking(data, progress)
+    held = list(islice(blocks, int(LIMITS["bytes once unpacked"] * _HELD_SHARE) // _BLOCK))
+    whole = io.BytesIO()
+    whole.writelines(_unpacking(data, progress) if sum(map(len, blocks)) else held)
+    return whole.getvalue()
+
+
+def _unpacking(data: bytes, progress: Progress) -> Iterator[bytes]:
+    packed, limit = io.BytesIO(data), LIMITS["bytes once unpacked"]
+    # The file ends with its size, but modulo 4 GB and not if it is cut short, so its rate of unpacking must agree.
+    stated = int.from_bytes(data[-4:], "little")
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
-            while block := packed.read(1 << 24):
-                if (size := packed.tell()) > limit:
+        with gzip.GzipFile(fileobj=packed) as file:
+            while block := file.read(_BLOCK):
+                progress.report("Unpacking the file", share := packed.tell() / len(data))
+                expected = file.tell() / share if file.tell() > limit * _HELD_SHARE / 2 else 0
+                if file.tell() > limit or expected > (limit if stated > limit else 2 * limit):
                     raise InputError(f"It unpacks to more than the limit of {limit:,} bytes.")
-                if size <= limit * _HELD_SHARE:
-                    blocks.append(block)
-            if packed.tell() > limit * _HELD_SHARE:
-                blocks.clear()
-                return gzip.decompress(data)
+                yield block
     except (EOFError, OSError, zlib.error) as error:
         raise InputError("This compressed file is cut short or damaged.") from error
-    return b"".join(blocks)

@@ -7,23 +7,25 @@ from collections import Counter
 
 import numpy as np
 
-from irtdesk_engine.data.files.decoding import as_utf8, blocks
+from irtdesk_engine.data.files.decoding import as_utf8, blocks, count_lines
 from irtdesk_engine.data.files.separated import separated_columns
 from irtdesk_engine.data.sheet import Column, Sheet, check_size
 from irtdesk_engine.errors import InputError
-from irtdesk_engine.findings import Finding
+from irtdesk_engine.limits import LIMITS
 from irtdesk_engine.progress import Progress
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "fixed": ""}
 _QUOTED_LINE = re.compile(r'"[^",;]*[,;][^"]*"')
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 300
+_LONGEST_LINE = 1000 * LIMITS["items"]
 
 
 def read_text(data: bytes, separator: str | None, encoding: str | None, progress: Progress) -> Sheet:
-    data, encoding = as_utf8(data, encoding)
+    data, encoding = as_utf8(data, encoding, progress)
+    _check_blank_lines(data, progress)
     sample = _sample(data)
-    if not re.search(rb"[^ \t\n,;]", data):
+    if not any(block.strip(b" \t\n,;") for block in blocks(data)):
         raise InputError("The file is empty.")
     if re.match(r'\s*(<(!doctype|html|\?xml|table)|\[\s*[\[{]|\{\s*"|\{\\rtf)', sample, re.IGNORECASE):
         raise InputError("It holds HTML, XML, JSON or RTF, not a table. Save it as CSV or xlsx.")
@@ -43,9 +45,10 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     columns = separated_columns(data, character, rows, progress)
     if b'"' in data:
         _check_quotes(columns, character)
-    findings = _cut_short(data, character, rows, columns[0].codes.size - 1) if columns else ()
     is_spaced = not any(column.filled.all() for column in columns) and _has_only_empty_lines(data, character)
-    return Sheet(columns, separator=separator, encoding=encoding, is_spaced=is_spaced, findings=findings)
+    return Sheet(
+        columns, separator=separator, encoding=encoding, is_spaced=is_spaced, is_cut=_is_cut(data, character, rows)
+    )
 
 
 def guess_separator(sample: str) -> str:
@@ -63,6 +66,16 @@ def guess_separator(sample: str) -> str:
     return "fixed" if aligned and _same_length(lines) else "space"
 
 
+def _check_blank_lines(data: bytes, progress: Progress) -> None:
+    """Each may stand for a person, and takes more memory than one."""
+    blank, limit = 0, LIMITS["people"]
+    for block in blocks(data) if len(data) > limit and count_lines(data) > limit else ():
+        progress.check()
+        ends = np.frombuffer(b"\n" + block.translate(None, b' \t,;|"'), np.uint8) == ord("\n")
+        if (blank := blank + int(np.count_nonzero(ends[1:] & ends[:-1]))) > limit:
+            raise InputError(f"It has more blank rows than the limit of {limit:,} people. Delete them.")
+
+
 def _has_only_empty_lines(data: bytes, separator: str) -> bool:
     """Whether its blank rows are empty lines, and none is a row of empty cells."""
     if not any(block.startswith(b"\n") or b"\n\n" in block for block in blocks(data)):
@@ -73,7 +86,11 @@ def _has_only_empty_lines(data: bytes, separator: str) -> bool:
 
 def _sample(data: bytes) -> str:
     end = data.find(b"\n", _SAMPLE_BYTES)
-    return "\n".join((data if end < 0 else data[:end]).decode().split("\n")[:_SAMPLE_LINES])
+    if (end := len(data) if end < 0 else end) > _LONGEST_LINE:
+        raise InputError(
+            f"A line is over {_LONGEST_LINE:,} characters long, and the limit is {LIMITS['items']:,} items."
+        )
+    return "\n".join(data[:end].decode().split("\n")[:_SAMPLE_LINES])
 
 
 def _split(sample: str, separator: str) -> list[list[str]]:
@@ -115,13 +132,11 @@ def _check_quotes(columns: tuple[Column, ...], separator: str) -> None:
                     raise InputError(f"A stray quotation mark in row {row} joins it to the rows below.")
 
 
-def _cut_short(data: bytes, separator: str, rows: list[list[str]], last_row: int) -> tuple[Finding, ...]:
-    last = _split(data[data.rfind(b"\n") + 1 :].decode(), separator)
-    widths = {len(row) for row in rows[1:-1]}
-    if len(widths) == 1 and last and 1 < len(last[0]) < min(widths) and b'"' not in data[-2:]:
-        message = f"The last line stops after {len(last[0])} of {min(widths)} cells, so the file may be cut short."
-        return (Finding("cut_short", "warning", message, cell=(last_row, 0)),)
-    return ()
+def _is_cut(data: bytes, separator: str, rows: list[list[str]]) -> bool:
+    line = data[data.rfind(b"\n") + 1 :].decode()
+    last, widths = _split(line, separator), {len(row) for row in rows[1:-1]}
+    closes_a_cell_of_several_lines = line.count('"') % 2 == 1
+    return len(widths) == 1 and bool(last) and len(last[0]) < min(widths) and not closes_a_cell_of_several_lines
 
 
 def _characters(lines: list[str]) -> np.ndarray:

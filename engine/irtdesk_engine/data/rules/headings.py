@@ -1,4 +1,4 @@
-"""The name and description of each column, from the header rows."""
+"""The name and description of each column, from the header rows, and rows that do not line up with them."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -36,6 +36,17 @@ def _typed_names(headings: list[list[str]]) -> list[str]:
         is_filler = not cells[0].strip() or str(value_of(cells[0])).endswith("response")
         names.append(next(own, cells[0]) if is_filler else cells[0])
     return names
+
+
+def check_ending(sheet: Sheet, table: Table, vouched_for: Collection[int]) -> None:
+    """If the file was cut in mid-line, other people are lost too, and the last cell may be half a number."""
+    if sheet.is_cut and (last := sheet.n_rows - 1) == table.rows[-1] and last not in vouched_for:
+        raise Question(
+            "skip_rows",
+            f"The last line, row {last + 1}, stops before its last cell, so the file may be cut short. "
+            "Get the whole file, leave the row out (--skip-rows), or have it read as it stands (--keep-rows).",
+            values=(str(last + 1),),
+        )
 
 
 def check_alignment(table: Table, vouched_for: Collection[int]) -> None:

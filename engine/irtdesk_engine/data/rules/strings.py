@@ -40,7 +40,7 @@ def split_strings(sheet: Sheet, table: Table, header: int | None) -> tuple[Sheet
             values, codes = np.unique(characters[:, place], return_inverse=True)
             number += 1
             columns.append(_named(Column(codes[column.codes], values.astype(object)), f"Item {number}", header))
-    return replace(sheet, columns=tuple(columns), findings=()), header
+    return replace(sheet, columns=tuple(columns)), header
 
 
 def _named(column: Column, name: str, header: int | None) -> Column:
