@@ -141,7 +141,7 @@ def test_every_scale_is_listed_and_all_are_reversed_at_once(window, session, tmp
 
 def test_the_figures_show_while_the_faults_are_sought(maths, session, qtbot):
     page, fit = maths.page, session.results.fit(session.spec.dropping(G_ITEMS), Progress())
-    with fit.once("review lock", threading.Lock):
+    with fit._locks.setdefault(("review", True), threading.Lock()):
         session.drop(G_ITEMS)
         qtbot.waitUntil(lambda: "Looking for faults" in page.headline.text(), timeout=30_000)
         sketched = [tile.value for tile in page.content.tiles]

@@ -1,6 +1,5 @@
 """All of a fit's findings, with each symptom filed under its likely cause."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -37,10 +36,9 @@ EXPLAINS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 def review(fit: Fit, progress: Progress = SILENT, residuals: bool = True) -> tuple[Finding, ...]:
     """The most serious first. Without `residuals`, the checks that need S-X², Q3, M2 or lz* are left out."""
-    with fit.once("review lock", threading.Lock):  # several views ask at once, and should share the work
-        return fit.once(
-            ("review", residuals), lambda: _grouped(_findings(fit, residuals, progress), fit.responses.findings)
-        )
+    return fit.once(
+        ("review", residuals), lambda: _grouped(_findings(fit, residuals, progress), fit.responses.findings), progress
+    )
 
 
 def flattened(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Finding | None]]:
