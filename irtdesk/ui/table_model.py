@@ -1,12 +1,13 @@
 """A table description as a Qt model."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QIcon, QPixmap
 
 from irtdesk.content.table import Table
 from irtdesk.plots.theme import theme_of
@@ -24,6 +25,14 @@ _LEFT, _RIGHT = (
 )
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROOT = QModelIndex()
+
+
+@cache
+def _swatch(colour: str) -> QIcon:
+    """Given a plain colour, Qt would make a picture of it at every repaint, and cache thousands of them."""
+    picture = QPixmap(36, 36)
+    picture.fill(colour)
+    return QIcon(picture)
 
 
 class TableModel(QAbstractTableModel):
@@ -74,7 +83,8 @@ class TableModel(QAbstractTableModel):
             small = abs(self.table.value(int(self.rows[index.row()]), column.key)) < column.quiet_below
             return theme_of(QGuiApplication.palette()).colour("muted", 0.65) if small else None
         if role == _DECORATION and not place and len(self.table.item_colours):
-            return theme_of(QGuiApplication.palette()).colour(self.table.item_colours[self.rows[index.row()]])
+            series = theme_of(QGuiApplication.palette()).series
+            return _swatch(series[self.table.item_colours[self.rows[index.row()]] % len(series)])
         if role == _CHECK and not place and self.unticked is not None:
             return Qt.CheckState.Unchecked if self.name(index.row()) in self.unticked else Qt.CheckState.Checked
         if role == _TIP:

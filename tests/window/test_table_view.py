@@ -1,13 +1,16 @@
-"""Tables with too many rows to go through on the GUI thread."""
+"""Tables in the window, above all those with too many rows to go through on the GUI thread."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
 
 from irtdesk.content.table import Column, Table
+from irtdesk.plots.theme import LIGHT
 from irtdesk.ui import table_view
 from irtdesk.ui.table_model import TableModel
 from irtdesk.ui.tour import settle
+from window.driving import turn_to
 
 ROWS = 12_000
 
@@ -60,3 +63,10 @@ def test_a_cancelled_sort_claims_no_order(window, view, session):
 def test_every_row_is_copied_in_the_order_given():
     lines = people(-1).as_cells(np.arange(ROWS)[::-1], [0, 1], header=False).splitlines()
     assert lines == [f"P{row}\t{-row / 4:.2f}" for row in reversed(range(ROWS))]
+
+
+def test_an_items_colour_is_one_picture_however_often_it_is_painted(maths):
+    index = turn_to(maths, "Items").table.model.index(1, 0)
+    first, second = (index.data(Qt.ItemDataRole.DecorationRole) for _ in range(2))
+    assert first.cacheKey() == second.cacheKey()
+    assert first.pixmap(9).toImage().pixelColor(4, 4).name() == LIGHT.series[1]
