@@ -1,9 +1,12 @@
 """Tables as an Excel workbook. Each cell is written as a number or as text, so none can be a formula."""
 
+import io
 import math
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -30,7 +33,8 @@ def write_workbook(
     """A sheet for each table. `rows` picks and orders the rows of a single one."""
     # Rows go through files, so that memory stays small. The folder is private, and goes even if the job fails.
     with tempfile.TemporaryDirectory(prefix="irtdesk-", ignore_cleanup_errors=True) as folder:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        packed = _Packed(file, progress)
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         try:
             for table in tables:
                 if len(table.columns) > _MOST_COLUMNS:
@@ -43,8 +47,27 @@ def write_workbook(
         except FileCreateError as error:
             raise error.args[0] from error
         finally:
+            packed.file, packed.progress = io.BytesIO(), SILENT
             for sheet in book.worksheets():
                 sheet.row_data_fh.close()
+
+
+@dataclass
+class _Packed:
+    """Packing is one long call of XlsxWriter's, which can be cancelled only through the file that it writes.
+
+    If it fails, its zip is left to close itself at some later time, and needs a file that is still open.
+    """
+
+    file: BinaryIO
+    progress: Progress
+
+    def write(self, data: bytes) -> int:
+        self.progress.check()
+        return self.file.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.file, name)
 
 
 def _fill(book: Any, table: Table, rows: Ints, progress: Progress) -> None:
@@ -94,9 +117,5 @@ def _sheet_name(book: Any, title: str) -> str:
     """Excel allows 31 characters, few of them signs, and no name twice."""
     stem = re.sub(r"[^\w ,.-]+", " ", title).strip()[:27].strip() or "Table"
     taken = {sheet.name.lower() for sheet in book.worksheets()} | {"history"}
-    return next(name for name in _numbered(stem) if name.lower() not in taken)
-
-
-def _numbered(stem: str) -> Iterator[str]:
-    yield stem
-    yield from (f"{stem} {count}" for count in range(2, 1000))
+    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+    return next(name for name in names if name.lower() not in taken)

@@ -1,12 +1,17 @@
 import errno
+import gc
+import io
 import os
 import shutil
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from export.saved import answers, fit, work_of, write
+from irtdesk.content.table import Column, Table
 from irtdesk.export import formats
+from irtdesk.export.workbook import write_workbook
 from irtdesk.project.files import replacing
 from irtdesk_engine import Cancelled, InputError, Progress
 
@@ -76,6 +81,25 @@ def test_each_format_stops_midway_and_leaves_nothing(kind, when, data, tmp_path)
     with pytest.raises(Cancelled):
         formats.export(replace(work_of(data, ("verdict",)), progress=progress), tmp_path / f"new.{kind}", {})
     assert list(tmp_path.iterdir()) == [data]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("mishap", [Cancelled, OSError])
+def test_a_workbook_stops_while_it_is_packed_and_says_no_more(mishap):
+    class Drive(io.BytesIO):
+        def write(self, data):
+            if self.tell() > 2000:
+                progress.cancel()
+                if mishap is OSError:
+                    raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    progress, table = Progress(), Table("T", pd.DataFrame({"x": range(5000)}), [Column("x", "x")])
+    with Drive() as file:
+        with pytest.raises((mishap, Cancelled)):
+            write_workbook(file, [table], progress=progress)
+        assert progress.cancelled and b"styles.xml" not in file.getvalue()
+    gc.collect(1)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions and links")
