@@ -53,8 +53,10 @@ def with_edits(arguments: argparse.Namespace, responses: Responses) -> Responses
 
 
 def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: Progress) -> Iterator[Section]:
-    if arguments.diagnostics:
-        yield Section("diagnostics", _content(fit, progress), list(_lines(fit, metric, progress)))
+    if arguments.diagnostics and arguments.json:
+        yield Section("diagnostics", _content(fit, progress), [])
+    elif arguments.diagnostics:
+        yield Section("diagnostics", None, list(_lines(fit, metric, progress)))
 
 
 def _content(fit: Fit, progress: Progress) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def with_person_fit(arguments: argparse.Namespace, fit: Fit, scores: pd.DataFram
 def _lines(fit: Fit, metric: Metric, progress: Progress) -> Iterator[str | pd.DataFrame]:
     for tile in (*verdict_tiles(fit, metric), *overall_tiles(fit, progress)):
         yield f"{tile.title}: {tile.value}. {tile.line}"
-    yield f"Alpha: {classical(fit).alpha:.3f}."
+    yield f"Alpha: {classical(fit, progress).alpha:.3f}."
     yield from ("", "Item fit")
     items, pairs = _items(fit, progress), q3(fit, progress)
     yield items[list(_ITEM_KEYS)].assign(flag=items["misfits"].map({True: "misfit", False: ""}))

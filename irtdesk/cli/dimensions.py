@@ -1,6 +1,7 @@
 """The options and output of `irtdesk fit` that look for dimensions, and fit models with several factors."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields
 from typing import Any
@@ -8,17 +9,27 @@ from typing import Any
 import pandas as pd
 
 from irtdesk.cli import out
-from irtdesk.cli.output import Section, findings_json, items_json, print_findings, print_json, terminal_progress
+from irtdesk.cli.output import (
+    Section,
+    findings_json,
+    items_json,
+    print_findings,
+    print_json,
+    print_table,
+    size_of,
+    terminal_progress,
+)
 from irtdesk.project.document import Document
 from irtdesk.project.results import Results
 from irtdesk_engine import FactorFit, Fit, InputError, Progress, Responses, explore, fit_factors
+from irtdesk_engine.analysis.conventions import Reporting
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.overrides import Overrides, positions, split_list
 from irtdesk_engine.dimensions.structure import KINDS, OPTIONS
-from irtdesk_engine.findings import counted, most_serious_first
+from irtdesk_engine.findings import most_serious_first
 
-_WITH_FACTORS = {"file", "model", "priors", "json", "edit", "seed", "default_of", *out.OPTIONS, *OPTIONS.values()}
-_WITH_FACTORS |= {option.name for option in fields(Overrides)}
+_WITH_FACTORS = {"file", "model", "priors", "json", "edit", "seed", "scale", "default_of", *out.OPTIONS}
+_WITH_FACTORS |= {*OPTIONS.values(), *(option.name for option in fields(Overrides))}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +77,7 @@ def clashes(arguments: argparse.Namespace) -> list[str]:
     ]
 
 
-def run(arguments: argparse.Namespace, reading: Reading, responses: Responses) -> int:
+def run(arguments: argparse.Namespace, reading: Reading, responses: Responses, shown_as: Reporting) -> int:
     kind = asked(arguments)[0]
     if clashing := clashes(arguments):
         raise InputError(
@@ -76,18 +87,25 @@ def run(arguments: argparse.Namespace, reading: Reading, responses: Responses) -
     factors = _factors(getattr(arguments, OPTIONS[kind]), responses)
     with terminal_progress() as progress:
         result = fit_factors(responses, factors, arguments.model, kind=kind, priors=arguments.priors, progress=progress)
-    return report(arguments, result, lambda: out.factor_document(arguments, reading, result))
+    return report(arguments, result, shown_as, lambda: out.factor_document(arguments, reading, shown_as, result))
 
 
-def report(arguments: argparse.Namespace, result: FactorFit, saved: Callable[[], tuple[Document, Results]]) -> int:
+def report(
+    arguments: argparse.Namespace, result: FactorFit, shown_as: Reporting, saved: Callable[[], tuple[Document, Results]]
+) -> int:
     with terminal_progress() as progress:
         findings = most_serious_first([*result.findings, *result.error_findings(progress)])
     if arguments.out:
         out.write(arguments, *saved(), table="loadings")
     if arguments.json:
-        print_json({**_content(result, bool(arguments.scores)), "findings": findings_json(findings)})
+        scores = {"scores": _scores_json(result, shown_as)} if arguments.scores else {}
+        print_json({**_content(result), **scores, "findings": findings_json(findings)})
         return 0
-    _print(result, bool(arguments.scores))
+    _print(result)
+    if arguments.scores:
+        print("\nEAP scores" + f", each on the {shown_as.scale_name} scale" * bool(shown_as.scale))
+        table = result.scores(shown_as.scale)
+        print_table(table.rename(columns=lambda key: re.sub("^theta_", "scale_", key)) if shown_as.scale else table)
     print_findings(findings)
     return 0
 
@@ -104,12 +122,12 @@ def _factors(words: list[str], responses: Responses) -> dict[str, list[str]]:
     return factors
 
 
-def _content(result: FactorFit, with_scores: bool) -> dict[str, Any]:
+def _content(result: FactorFit) -> dict[str, Any]:
     one, table = result.one_factor, result.items
     usual = table.filter(regex=r"^(se_)?[abc]\d*$")
     further = table.drop(columns=usual.columns).to_dict("index")
     figures = ("loglik", "n_parameters", "aic", "bic", "converged", "integration_error", "explained_common_variance")
-    content = {
+    return {
         "model": one.model.name,
         "method": one.method,
         "structure": result.structure.to_json(),
@@ -124,15 +142,20 @@ def _content(result: FactorFit, with_scores: bool) -> dict[str, Any]:
         "one_factor": {name: getattr(one, name) for name in figures[:4]} | asdict(result.comparison),
         "items": {name: own | further[name] for name, own in items_json(one, usual).items()},
     }
-    if with_scores:
-        scores = result.scores()
-        each = {name: {what: scores[f"{what}_{name}"] for what in ("theta", "se")} for name in result.names}
-        content["scores"] = {"id": scores["id"], **each[result.names[0]], "factors": each}
-    return content
 
 
-def _print(result: FactorFit, with_scores: bool) -> None:
-    size = f"{counted(result.responses.n_persons, 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
+def _scores_json(result: FactorFit, shown_as: Reporting) -> dict[str, Any]:
+    scores = result.scores()
+    each = {name: {what: scores[f"{what}_{name}"] for what in ("theta", "se")} for name in result.names}
+    if shown_as.scale:
+        scaled = result.scores(shown_as.scale)
+        for name, own in each.items():
+            own |= {"scale": scaled[f"theta_{name}"], "scale_se": scaled[f"se_{name}"]}
+    return {"id": scores["id"], **each[result.names[0]], "factors": each}
+
+
+def _print(result: FactorFit) -> None:
+    size = size_of(result.responses.n_persons, result.fitted.n_items)
     print(f"{result.title}: {size}, {'converged' if result.converged else 'NOT converged'}")
     print(
         f"Log-likelihood {result.loglik:.2f} with {result.n_parameters} parameters; "
@@ -144,4 +167,4 @@ def _print(result: FactorFit, with_scores: bool) -> None:
         lines.append(f"The general factor explains {result.explained_common_variance:.0%} of the common variance.")
     else:
         lines += ["Correlations", result.correlations, "", "Their standard errors", result.correlation_errors]
-    Section("", None, lines + ["", "EAP scores", result.scores()] * with_scores).print()
+    Section("", None, lines).print()

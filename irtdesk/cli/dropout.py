@@ -12,7 +12,7 @@ from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.dropout import DropOut, Side, drop_out
 from irtdesk_engine.analysis.leave_one_out import leave_one_out
 from irtdesk_engine.analysis.linking import Linked, linked
-from irtdesk_engine.analysis.model_choice import criteria, fit_all, likelihood_ratio_tests, recommend
+from irtdesk_engine.analysis.model_choice import criteria, likelihood_ratio_tests, recommend
 from irtdesk_engine.analysis.shorten import shorten
 from irtdesk_engine.data.overrides import positions, split_list
 from irtdesk_engine.findings import listing
@@ -84,8 +84,6 @@ def sections(
             table.sort_values("rank").drop(columns="refitted"),
         ]
         yield Section("leave_one_out", table.to_dict("index"), lines, decimals=4)
-    if arguments.compare:
-        yield _compare(fit, progress)
 
 
 def _without(fit: Fit, names: list[str], progress: Progress) -> Fit:
@@ -147,8 +145,8 @@ def _drop_out(result: DropOut, metric: Metric, progress: Progress) -> Section:
     return Section("dropout", content, lines)
 
 
-def _compare(fit: Fit, progress: Progress) -> Section:
-    fits, refused = fit_all(fit, progress)
+def comparison(fit: Fit, fits: dict[str, Fit], refused: dict[str, str]) -> Section:
+    """Of what `fit_all` gives."""
     titled = {MODELS[name].title: one for name, one in fits.items()}
     table, tests, advice = criteria(titled, fit), likelihood_ratio_tests(titled), recommend(titled, fit)
     names = dict(zip(titled, fits, strict=True))

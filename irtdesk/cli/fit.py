@@ -8,15 +8,25 @@ from typing import Any, get_args
 import irtdesk_engine as irt
 from irtdesk.cli import anchors, bayes, diagnostics, dimensions, dropout, groups, out, project, reporting, validation
 from irtdesk.cli.data_options import add_data_options, examine_file
-from irtdesk.cli.output import findings_json, items_json, print_findings, print_json, print_table, terminal_progress
+from irtdesk.cli.output import (
+    findings_json,
+    items_json,
+    print_findings,
+    print_json,
+    print_table,
+    size_of,
+    terminal_progress,
+)
+from irtdesk.content.linking import LinkChoice
 from irtdesk.project.dimensions import factor_fit, shows_factors, whole_fit
 from irtdesk.project.document import Document
 from irtdesk.project.results import Context, Results
 from irtdesk_engine.analysis.conventions import Metric, Reporting
+from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
 from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.data.reading import responses_of
-from irtdesk_engine.findings import counted, most_serious_first
+from irtdesk_engine.findings import most_serious_first
 from irtdesk_engine.mml.parameters import Priors
 from irtdesk_engine.review.gathering import review
 
@@ -58,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         reading = examine_file(arguments, progress, held or other)
         responses = diagnostics.with_edits(arguments, responses_of(reading))
     if dimensions.asked(arguments):
-        return dimensions.run(arguments, reading, responses)
+        return dimensions.run(arguments, reading, responses, shown_as)
     dropped = _checked(arguments, responses)
     method = {"anchors": held, "method": arguments.method} if held else bayes.fit_keywords(arguments, responses)
     with terminal_progress() as progress:
@@ -73,7 +83,7 @@ def _run_project(arguments: argparse.Namespace) -> int:
         with terminal_progress() as progress:
             context = Context(spec, results, progress)
             factors = factor_fit(context, document.structure.within(whole_fit(context).fitted.names))
-        return dimensions.report(arguments, factors, lambda: (document, results))
+        return dimensions.report(arguments, factors, document.reporting, lambda: (document, results))
     other = anchors.saved_calibrations(arguments)[1]
     project.settle(arguments, spec)
     saved = partial(out.with_fits, document, results, spec)
@@ -95,27 +105,30 @@ def _report(
     other: Anchors | None,
     saved: Callable[[Sequence[irt.Fit]], tuple[Document, Results]],
 ) -> int:
-    """`saved` gives what `--out` writes, with these reduced fits."""
+    """`saved` gives what `--out` writes, with these other fits."""
     with terminal_progress() as progress:
         findings = review(result, progress, residuals=arguments.diagnostics)
         metric = Metric.of(result, shown_as)
         items = metric.items(result, progress)
         scores = reporting.shown_scores(result, metric, arguments.scores, progress) if arguments.scores else None
         reduced = dropout.reduced_fit(arguments, result, dropped, metric, progress)
+        rivals, refused = fit_all(result, progress) if arguments.compare else ({}, {})
         sections = [
             *diagnostics.sections(arguments, result, metric, progress),
             *reporting.sections(arguments, result, metric, progress),
             *dropout.sections(arguments, result, reduced, metric, progress),
+            *([dropout.comparison(result, rivals, refused)] if arguments.compare else []),
             *groups.sections(arguments, result, metric, progress),
             *anchors.sections(arguments, result, other, progress),
             *dimensions.sections(arguments, result, progress),
-            *validation.sections(arguments, result, progress),
+            *validation.sections(arguments, result, rivals, progress),
         ]
         findings = most_serious_first([*findings, *(found for section in sections for found in section.findings)])
         summary = _summary(result, progress)
         scores = None if scores is None else diagnostics.with_person_fit(arguments, result, scores)
     if arguments.out:
-        out.write(arguments, *saved([reduced]))
+        link = LinkChoice(other, arguments.link_method, not arguments.keep_drifted)
+        out.write(arguments, *saved([reduced, *rivals.values()]), link=link)
     if arguments.json:
         content = {**summary, "findings": findings_json(findings), "items": items_json(result, items)}
         content |= {section.key: section.content for section in sections}
@@ -147,7 +160,7 @@ def _summary(result: irt.Fit, progress: irt.Progress) -> dict[str, Any]:
 
 
 def _print_summary(result: irt.Fit, summary: dict[str, Any]) -> None:
-    size = f"{counted(summary['persons'], 'person', 'people')}, {counted(result.fitted.n_items, 'item')}"
+    size = size_of(result.responses.n_persons, result.fitted.n_items)
     print(f"{result.model.title} model: {size}, {'converged' if result.converged else 'NOT converged'}")
     criteria = (
         "at the posterior mean" if result.draws else "with {n_parameters} parameters; AIC {aic:.2f}, BIC {bic:.2f}"

@@ -43,7 +43,9 @@ def sections(arguments: argparse.Namespace, fit: Fit, metric: Metric, progress: 
         shown = table.drop(columns=["se_sd", "se_d", "raw_mean"])
         yield Section("groups", table.to_dict("index"), [lines, shown], findings=found.findings)
     if arguments.dif or arguments.dif_anchors:
-        yield from _fairness(arguments, fit, progress)
+        if arguments.json:
+            yield _plain_tests(fit, progress)
+        yield _fairness(arguments, fit, progress)
     if arguments.plausible_values is not None:
         values = plausible_values(fit, arguments.plausible_values, arguments.seed, progress)
         values.iloc[:, 1:] = metric.score(values.iloc[:, 1:])
@@ -56,18 +58,21 @@ def chosen_anchors(arguments: argparse.Namespace, responses: Responses) -> list[
     return [responses.names[place] for place in positions(split_list(arguments.dif_anchors), responses.names, "item")]
 
 
-def _fairness(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Iterator[Section]:
-    """`dif` holds the plain tests that other programs give. The findings come from the anchored ones in `fairness`."""
-    result = dif(fit, chosen_anchors(arguments, fit.responses), arguments.dif_anchors != "all", progress)
+def _plain_tests(fit: Fit, progress: Progress) -> Section:
+    """For JSON alone: the unpurified tests that other programs give."""
     plain = dif(fit, purify=False, progress=progress)
-    unpurified = plain.table[["lr", "df", "p"]].assign(
+    table = plain.table[["lr", "df", "p"]].assign(
         mh_chi2=[pair.chi2 for pair in plain.first_pair], mh_odds_ratio=[pair.odds_ratio for pair in plain.first_pair]
     )
-    yield Section("dif", unpurified.to_dict("index"), [])
+    return Section("dif", table.to_dict("index"), [])
+
+
+def _fairness(arguments: argparse.Namespace, fit: Fit, progress: Progress) -> Section:
+    result = dif(fit, chosen_anchors(arguments, fit.responses), arguments.dif_anchors != "all", progress)
     impact = result.impact(arguments.reference)
     content = {"anchors": result.anchors, "items": result.table.to_dict("index"), "impact": impact.to_dict("index")}
     anchors = "all the other items" if result.anchored_by == "all" else listing(result.anchors, 12)
     lines: list[str | pd.DataFrame] = [f"Differential item functioning, anchored on {anchors}", result.table[_SHOWN]]
     if result.flagged:
         lines += ["", "What the flagged items do", impact.dropna(how="all")]
-    yield Section("fairness", content, lines, findings=result.findings)
+    return Section("fairness", content, lines, findings=result.findings)

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import importlib
 import io
@@ -37,8 +38,14 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 0
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        _discard_output()
+        print("irtdesk: The output is incomplete, because the disk is full.", file=sys.stderr)
+        return 2
     except MemoryError:
         print("irtdesk: There is not enough memory for this.", file=sys.stderr)
         return 2
@@ -60,6 +67,11 @@ def _import_for_good(module: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _discard_output() -> None:
+    """Python would try to write the rest at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _parser(name: str) -> argparse.ArgumentParser:

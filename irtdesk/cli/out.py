@@ -2,14 +2,14 @@
 
 import argparse
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from irtdesk.cli import groups
-from irtdesk.cli.output import plain, terminal_progress
+from irtdesk.cli.output import plain, say, terminal_progress
+from irtdesk.content.linking import LinkChoice
 from irtdesk.project.dimensions import FACTORS_PAGE, keep_factor_fit
 from irtdesk.project.document import Document
 from irtdesk.project.files import Inputs, check_target
@@ -70,49 +70,57 @@ def check(arguments: argparse.Namespace) -> None:
 
 
 def document_of(
-    arguments: argparse.Namespace, reading: Reading, reporting: Reporting, fit: Fit, reduced: Sequence[Fit] = ()
+    arguments: argparse.Namespace, reading: Reading, reporting: Reporting, fit: Fit, others: Sequence[Fit]
 ) -> tuple[Document, Results]:
-    """What the window would hold after the same steps: the fit, and any that dropped items from it."""
-    spec = _spec_of(arguments, reading, fit)
-    document, results = with_fits(Document(), Results(), spec, (fit, *reduced))
+    """What the window would hold after the same steps: the fit, and those that were set beside it."""
+    spec, results = _spec_of(arguments, reading, fit), Results()
+    results.pin([spec])
+    document, results = with_fits(Document(), results, spec, (fit, *others))
     return document.reporting_as(reporting), results
 
 
 def with_fits(document: Document, results: Results, spec: Spec, fits: Sequence[Fit]) -> tuple[Document, Results]:
-    """With an analysis for each of these fits, which differ from `spec` only in the items that they leave out."""
+    """With an analysis for each of these fits, which differ from `spec` only in their items or their model."""
     for one in fits:
-        own = spec.dropping(set(spec.responses.names) - set(one.responses.names))
+        own = spec.by_method("mml") if spec.bayes and not one.draws else spec
+        own = replace(own, model=one.model.name).dropping(set(spec.responses.names) - set(one.responses.names))
         results.store(own, one)
         document = document if own == document.draft else document.keeping(own)
     return document.showing(spec), results
 
 
-def factor_document(arguments: argparse.Namespace, reading: Reading, fit: FactorFit) -> tuple[Document, Results]:
+def factor_document(
+    arguments: argparse.Namespace, reading: Reading, reporting: Reporting, fit: FactorFit
+) -> tuple[Document, Results]:
     spec, results = _spec_of(arguments, reading, fit.one_factor), Results()
     with terminal_progress() as progress:
         keep_factor_fit(Context(spec, results, progress), fit.structure, fit)
-    return Document(page=FACTORS_PAGE).keeping(spec).showing(spec).structuring(fit.structure), results
+    document = Document(page=FACTORS_PAGE).keeping(spec).showing(spec)
+    return document.structuring(fit.structure).reporting_as(reporting), results
 
 
-def write(arguments: argparse.Namespace, document: Document, results: Results, table: str = "") -> None:
+def write(
+    arguments: argparse.Namespace, document: Document, results: Results, table: str = "", link: LinkChoice | None = None
+) -> None:
     """`table` names the part that a plain .csv holds, if that is not the item table."""
     from irtdesk.export.formats import export
     from irtdesk.export.report import usual_sections
     from irtdesk.export.work import Choices, Work
 
-    sections = _sections(arguments) or usual_sections(Work(document, results))
     choices = Choices(
-        (*sections, *["people"] * arguments.people),
-        arguments.scores or "eap",
-        getattr(arguments, "reference", None),
-        _anchoring(arguments, document.current),
-        _layout(arguments),
+        scores=arguments.scores or "eap",
+        reference=getattr(arguments, "reference", None),
+        anchoring=_anchoring(arguments, document.current),
+        layout=_layout(arguments),
+        link=link or LinkChoice(),
     )
+    sections = _sections(arguments) or usual_sections(Work(document, results, choices))
+    choices = replace(choices, sections=(*sections, *["people"] * arguments.people))
     for part, path in _targets(arguments):
         part = part or table * (path.suffix.lower() == ".csv")
         with terminal_progress() as progress:
             export(Work(document, results, choices, progress), path, inputs(arguments), part)
-        print(plain(f"Saved {path}"), file=sys.stderr)
+        say(plain(f"Saved {path}"))
 
 
 def _spec_of(arguments: argparse.Namespace, reading: Reading, fit: Fit) -> Spec:

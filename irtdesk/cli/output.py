@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import signal
 import sys
 import time
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk_engine import Finding, Fit, Progress
+from irtdesk_engine.findings import counted
 from irtdesk_engine.review.gathering import flattened
 
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -23,6 +25,18 @@ _ROWS_AT_ONCE = 50_000
 def plain(text: str) -> str:
     """A user's text without the characters that would steer a terminal."""
     return text.translate(_CONTROLS)
+
+
+def say(text: str, end: str = "\n") -> None:
+    """To standard error. If nobody reads that any more, the work goes on, since there may be files to save."""
+    try:
+        print(text, end=end, file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def size_of(persons: int, items: int) -> str:
+    return f"{counted(persons, 'person', 'people')}, {counted(items, 'item')}"
 
 
 def print_json(content: Any) -> None:
@@ -90,7 +104,7 @@ class Section:
 def print_findings(findings: Iterable[Finding]) -> None:
     for finding, cause in flattened(findings):
         line = f"{finding.severity.capitalize()}: {finding.message} {finding.evidence}"
-        print(plain(f"    Related: {finding.message}" if cause else line.rstrip()), file=sys.stderr)
+        say(plain(f"    Related: {finding.message}" if cause else line.rstrip()))
 
 
 def print_table(table: pd.DataFrame, decimals: int = 3) -> None:
@@ -120,12 +134,7 @@ def terminal_progress() -> Iterator[Progress]:
         nonlocal due, shown
         line = message if done is None or not live else f"{message} {done:.0%}"
         if time.monotonic() >= due and line != shown:
-            print(
-                f"\r{plain(line):<{len(shown)}}" if live else plain(line),
-                end="" if live else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
+            say(f"\r{plain(line):<{len(shown)}}" if live else f"{plain(line)}\n", end="")
             due, shown = time.monotonic() + (0.1 if live else 1), line
 
     progress = Progress(show)
@@ -137,4 +146,4 @@ def terminal_progress() -> Iterator[Progress]:
         signal.signal(signal.SIGTERM, before)
         progress.cancel()  # after Ctrl+C, this stops what is still running on other threads
         if live and shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr)
+            say(f"\r{' ' * len(shown)}\r", end="")

@@ -9,7 +9,6 @@ import pandas as pd
 import irtdesk_engine as irt
 from irtdesk.cli.output import Section
 from irtdesk.content.validation import held_out_tiles, loo_tiles
-from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.fitting import method_for
 from irtdesk_engine.models import model_named
 from irtdesk_engine.validation.folds import USUAL_FOLDS, check_folds
@@ -46,14 +45,19 @@ def check(arguments: argparse.Namespace, responses: irt.Responses) -> None:
         raise irt.InputError(f"{NEEDS_DRAWS} Add --method bayes, or use --cv.")
 
 
-def sections(arguments: argparse.Namespace, fit: irt.Fit, progress: irt.Progress) -> Iterator[Section]:
+def sections(
+    arguments: argparse.Namespace, fit: irt.Fit, rivals: dict[str, irt.Fit], progress: irt.Progress
+) -> Iterator[Section]:
+    """`rivals` are the fits that `--compare` made."""
     if arguments.cv is not None:
-        yield _held_out(arguments, fit, progress)
+        yield _held_out(arguments, fit, rivals, progress)
     if arguments.loo:
         yield _loo(irt.loo(fit, progress))
 
 
-def _held_out(arguments: argparse.Namespace, fit: irt.Fit, progress: irt.Progress) -> Section:
+def _held_out(
+    arguments: argparse.Namespace, fit: irt.Fit, rivals: dict[str, irt.Fit], progress: irt.Progress
+) -> Section:
     result = irt.cross_validate(fit, arguments.cv, seed=arguments.seed, progress=progress)
     items = result.items
     content = {
@@ -68,7 +72,7 @@ def _held_out(arguments: argparse.Namespace, fit: irt.Fit, progress: irt.Progres
     lines: list[str | pd.DataFrame] = [f"Cross-validation: {result.fold.size:,} responses in {result.folds} folds"]
     lines += [*(f"{tile.title}: {tile.value}. {tile.line}" for tile in held_out_tiles(result)), "", items]
     if arguments.compare:
-        ranking = _ranking(fit, result, progress)
+        ranking = _ranking(fit, result, rivals, progress)
         content |= {"ranking": ranking.table.to_dict("index"), "winner": ranking.winner or None}
         lines += ["", ranking.table, ranking.verdict]
     if arguments.predictions:
@@ -82,17 +86,16 @@ def _figures(errors: Errors) -> dict[str, Any]:
     return {"mae": errors.mae, "mse": errors.mse, "elpd": errors.elpd, "se_elpd": errors.density.se}
 
 
-def _ranking(fit: irt.Fit, own: irt.CrossValidation, progress: irt.Progress) -> Ranking:
-    """Beside the fits that `--compare` makes."""
+def _ranking(fit: irt.Fit, own: irt.CrossValidation, rivals: dict[str, irt.Fit], progress: irt.Progress) -> Ranking:
     name = f"{fit.model.name} (bayes)" if fit.draws else fit.model.name
-    densities, rivals, refused = {name: own.density}, fit_all(fit, progress)[0], []
+    densities, refused = {name: own.density}, {}
     for done, (model, rival) in enumerate(rivals.items()):
         stage = progress.within(f"Cross-validating the {rival.model.title} model", done / len(rivals), 1 / len(rivals))
         try:
             densities[model] = irt.cross_validate(rival, own.folds, seed=own.seed, progress=stage).density
         except irt.InputError as error:
-            refused.append((model, str(error)))
-    return irt.rank_models(densities, dict(refused))
+            refused[model] = str(error)
+    return irt.rank_models(densities, refused)
 
 
 def _loo(result: irt.Loo) -> Section:

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.dimensions import dimensions_content
-from irtdesk.content.dropout import dropout_content
-from irtdesk.content.factors import factor_content
-from irtdesk.content.fairness import fairness_content
 from irtdesk.content.figure import Grid
-from irtdesk.content.groups import difference_content
 from irtdesk.content.pass_mark import full_test
 from irtdesk.content.planning import plan_content
 from irtdesk.content.recovery import study_content
 from irtdesk.content.sampler import predictive_content, sampler_content
 from irtdesk.content.table import number
 from irtdesk.content.validation import ValidationContent, held_out_content, loo_content
-from irtdesk.export.blocks import Block, Text, figure_blocks, points, table_blocks, tiles
+from irtdesk.export import applying
+from irtdesk.export.blocks import Block, Text, figure_blocks, pair, points, table_blocks, tiles
 from irtdesk.export.privacy import PERSONAL, portable
 from irtdesk.export.sections import IN_WORKBOOK, finding_points, item_panels
 from irtdesk.export.work import Work
 from irtdesk.project.dimensions import factor_command
 from irtdesk_engine.analysis.dropout import drop_out as engine_drop_out
+from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted
 from irtdesk_engine.simulation.planning import Plan
@@ -32,7 +31,7 @@ _MOST_TRACES = 3
 
 def drop_out(work: Work) -> Iterator[Block]:
     reduced, people = work.reduced_context, work.choices.people
-    content = dropout_content(reduced)
+    content = applying.drop_out(work)
     yield Text(content.headline, "lead")
     compared = engine_drop_out(full_test(reduced)[0], reduced.fit, None, work.progress)
     yield Text(f"Scores before and after correlate {number(compared.score_correlation, '.3f')}. {content.scale_note}")
@@ -47,11 +46,37 @@ def drop_out(work: Work) -> Iterator[Block]:
     yield Text(portable(reduced.spec, people).comparison_command(*work.document.reporting.words()), "code")
 
 
+def comparison(work: Work) -> Iterator[Block]:
+    content = applying.comparison(work)
+    yield Text(content.advice, "lead")
+    yield from table_blocks(replace(content.criteria, title="Models, by marginal ML"))
+    yield from table_blocks(content.tests)
+    yield from pair(content.information, content.error)
+    yield Text(content.scale_note, "note")
+    yield Text("To compare all the models that suit these items", "heading")
+    yield Text(portable(work.spec, work.choices.people).command("--compare"), "code")
+
+
+def linking(work: Work) -> Iterator[Block]:
+    content, choice = applying.linking(work), work.choices.link
+    earlier = None if work.spec.anchors else choice.earlier
+    if earlier:
+        yield Text(f"Linked to {earlier.name if isinstance(earlier, Anchors) else earlier.data.name}.", "lead")
+    yield tiles(content.tiles)
+    yield from finding_points(work, content.findings)
+    yield from table_blocks(content.table, rest=IN_WORKBOOK)
+    yield from figure_blocks(content.plot, 320)
+    if isinstance(earlier, Anchors) and earlier.path:
+        words = f"--link={Path(earlier.path).name}", f"--link-method={choice.method}"
+        yield Text("To repeat this link", "heading")
+        line = portable(work.spec, work.choices.people).command(*words, *["--keep-drifted"] * (not choice.purify))
+        yield Text(line, "code")
+
+
 def groups(work: Work) -> Iterator[Block]:
     if work.spec.group is None:
         raise NotApplicable("No column of groups is chosen for this analysis.")
-    context, choices = work.context, work.choices
-    difference = difference_content(context, choices.reference)
+    difference = applying.difference(work)
     yield tiles(difference.tiles)
     yield from finding_points(work, difference.findings)
     yield from table_blocks(replace(difference.table, title="Means and effect sizes"))
@@ -59,7 +84,7 @@ def groups(work: Work) -> Iterator[Block]:
     yield from figure_blocks(difference.effects, min(800, 150 + 18 * len(difference.groups)))
     yield Text("Fairness of the items", "heading")
     try:
-        fairness = fairness_content(context, choices.reference, choices.anchoring)
+        fairness = applying.fairness(work)
     except InputError as error:
         yield Text(str(error))
         return
@@ -85,7 +110,7 @@ def dimensions(work: Work) -> Iterator[Block]:
             yield from table_blocks(replace(explored.correlations, title="Correlations of the exploratory factors"))
     if structure is None or not structure.factors:
         return
-    content = factor_content(work.context, structure)
+    content = applying.factors(work)
     yield Text("The model with several factors", "heading")
     yield Text(f"{content.verdict} {content.note}")
     yield tiles(content.tiles)

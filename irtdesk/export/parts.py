@@ -5,9 +5,7 @@ from collections.abc import Callable
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.data import data_content
 from irtdesk.content.dimensions import dimensions_content
-from irtdesk.content.dropout import dropout_content
 from irtdesk.content.figure import Figure, Plot
-from irtdesk.content.groups import difference_content
 from irtdesk.content.information import information_content
 from irtdesk.content.items import items_content
 from irtdesk.content.model_fit import model_fit_content
@@ -17,7 +15,8 @@ from irtdesk.content.sampler import predictive_content
 from irtdesk.content.table import Table
 from irtdesk.content.validation import loo_content
 from irtdesk.content.wright import wright_map
-from irtdesk.export.sheets import SHEETS, draws, validation
+from irtdesk.export import applying
+from irtdesk.export.sheets import SHEETS, draws
 from irtdesk.export.work import Work
 
 ITEM_PLOTS = "item-plots"
@@ -28,7 +27,7 @@ def item_plots(work: Work) -> list[Plot]:
 
 
 def _predictions(work: Work) -> Table:
-    table = validation(work).responses
+    table = applying.validation(work).responses
     assert table is not None
     return table
 
@@ -55,8 +54,9 @@ FIGURES: dict[str, Callable[[Work], Figure]] = {
     "wright-map": lambda work: wright_map(work.context),
     "score-errors": lambda work: people_content(work.context, work.choices.scores).precision,
     "q3": lambda work: model_fit_content(work.context).heat_map,
-    "drop-out-plots": lambda work: dropout_content(work.reduced_context).summary,
-    "group-abilities": lambda work: difference_content(work.context, work.choices.reference).distributions,
+    "drop-out-plots": lambda work: applying.drop_out(work).summary,
+    "group-abilities": lambda work: applying.difference(work).distributions,
+    "drift": lambda work: applying.linking(work).plot,
     "scree": _scree,
     "predictive": lambda work: predictive_content(work.context).scores,
 }

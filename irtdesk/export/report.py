@@ -36,6 +36,18 @@ SECTIONS = {
         further.drop_out,
         lambda work: work.document.current and work.reduced,
     ),
+    "compare": Section(
+        "Models compared",
+        "Which of the models fitted to these items is best.",
+        further.comparison,
+        lambda work: work.document.current and work.models,
+    ),
+    "linking": Section(
+        "Linking",
+        "These people on an earlier scale, and the items that have drifted.",
+        further.linking,
+        lambda work: work.document.current and (work.spec.anchors or work.choices.link.earlier),
+    ),
     "groups": Section(
         "Groups",
         "How groups differ, and whether the items are fair to them.",

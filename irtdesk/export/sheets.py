@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from irtdesk.content.classical import classical_content
 from irtdesk.content.common import NotApplicable
-from irtdesk.content.dropout import DropOutContent, dropout_content
-from irtdesk.content.factors import FactorContent, factor_content
-from irtdesk.content.fairness import fairness_content
-from irtdesk.content.groups import difference_content
 from irtdesk.content.model_fit import model_fit_content
 from irtdesk.content.people import people_content
 from irtdesk.content.planning import plan_content
@@ -20,17 +17,19 @@ from irtdesk.content.recovery import item_table, kind_table
 from irtdesk.content.sampler import sampler_content
 from irtdesk.content.score_table import score_table_content
 from irtdesk.content.table import Column, Table
-from irtdesk.content.validation import ValidationContent, held_out_content
+from irtdesk.export import applying
 from irtdesk.export.cells import headings
 from irtdesk.export.item_file import item_file
 from irtdesk.export.methods import methods_paragraph, priors_used, software
 from irtdesk.export.privacy import portable
 from irtdesk.export.work import Work
-from irtdesk_engine import METHODS
+from irtdesk.project.spec import Spec
+from irtdesk_engine import METHODS, link
 from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.conventions import CONVENTIONS
 from irtdesk_engine.analysis.overall_fit import m2, srmsr
 from irtdesk_engine.analysis.reliability import empirical_reliability, marginal_reliability
+from irtdesk_engine.anchors.common_items import LINK_METHODS
 from irtdesk_engine.bayes.checks import element_labels
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.review.gathering import flattened, review
@@ -79,12 +78,9 @@ def overall_fit(work: Work) -> Table:
 
 def findings(work: Work) -> Table:
     found = list(review(work.context.fit, work.progress))
-    with suppress(InputError):
-        choices = work.choices
-        found += difference_content(work.context, choices.reference).findings
-        found += fairness_content(work.context, choices.reference, choices.anchoring).findings
-    with suppress(InputError):
-        found += _factors(work).findings
+    for content in (applying.difference, applying.fairness, applying.factors, applying.linking):
+        with suppress(InputError):
+            found += [one for one in content(work).findings if one not in found]
     rows = [
         (one.code, one.severity, one.message, ", ".join(one.items), one.evidence, cause and cause.code)
         for one, cause in flattened(found)
@@ -138,25 +134,28 @@ def draws(work: Work) -> Table:
 
 
 def _options(work: Work) -> Table:
-    if (table := model_fit_content(work.context).classical.options) is None:
+    if (table := classical_content(work.context).options) is None:
         raise NotApplicable("These answers were not scored with a key, so they have no options.")
     return table
 
 
-def _drop_out(work: Work) -> DropOutContent:
-    return dropout_content(work.reduced_context)
-
-
-def _factors(work: Work) -> FactorContent:
-    if (structure := work.document.structure) is None:
-        raise NotApplicable("The items have not been put on factors.")
-    return factor_content(work.context, structure)
-
-
-def validation(work: Work) -> ValidationContent:
-    if not work.validations:
-        raise NotApplicable("This analysis has not been cross-validated (--cv).")
-    return held_out_content(work.spec, work.validations[-1])
+def _link(work: Work) -> Table:
+    """The constants by every method. The page shows only the chosen one's."""
+    choice = work.choices.link
+    if work.spec.anchors or choice.earlier is None:
+        raise NotApplicable("This analysis is not linked to an earlier one (--link).")
+    earlier = work.context.fit_of(choice.earlier) if isinstance(choice.earlier, Spec) else choice.earlier
+    frame = link(work.context.fit, earlier, choice.method, purify=choice.purify, progress=work.progress).constants
+    columns = [
+        Column("method", "Method"),
+        Column("chosen", "Chosen", "The method by which the common items are compared."),
+        Column("unit", "Unit", "On the earlier scale, θ becomes unit × θ + origin.", ".3f"),
+        Column("se_unit", "SE", format=".3f", quiet=True),
+        Column("origin", "Origin", "Where a θ of 0 lies on the earlier scale.", ".3f"),
+        Column("se_origin", "SE", format=".3f", quiet=True),
+    ]
+    titles = [LINK_METHODS[method][0] for method in frame.index]
+    return Table("Link", frame.reset_index().assign(method=titles, chosen=frame.index == choice.method), columns)
 
 
 def _recovery(work: Work, by_item: bool) -> Table:
@@ -176,17 +175,21 @@ SHEETS: dict[str, tuple[str, Callable[[Work], Table]]] = {
     "overall-fit": ("Overall fit", overall_fit),
     "item-fit": ("Item fit", lambda work: model_fit_content(work.context).items),
     "pairs": ("Pairs", lambda work: model_fit_content(work.context).pairs),
-    "classical": ("Classical", lambda work: model_fit_content(work.context).classical.table),
+    "classical": ("Classical", lambda work: classical_content(work.context).table),
     "options": ("Options", _options),
-    "drop-out": ("Drop-out", lambda work: _drop_out(work).figures),
-    "drop-out-scores": ("Drop-out scores", lambda work: _drop_out(work).people),
-    "groups": ("Groups", lambda work: difference_content(work.context, work.choices.reference).table),
-    "dif": ("DIF", lambda work: fairness_content(work.context, work.choices.reference, work.choices.anchoring).table),
-    "factors": ("Factors", lambda work: _factors(work).factors),
-    "loadings": ("Loadings", lambda work: _factors(work).loadings),
-    "subscores": ("Subscores", lambda work: _factors(work).scores),
+    "drop-out": ("Drop-out", lambda work: applying.drop_out(work).figures),
+    "drop-out-scores": ("Drop-out scores", lambda work: applying.drop_out(work).people),
+    "models": ("Models", lambda work: applying.comparison(work).criteria),
+    "model-tests": ("Model tests", lambda work: applying.comparison(work).tests),
+    "link": ("Link", _link),
+    "common-items": ("Common items", lambda work: applying.linking(work).table),
+    "groups": ("Groups", lambda work: applying.difference(work).table),
+    "dif": ("DIF", lambda work: applying.fairness(work).table),
+    "factors": ("Factors", lambda work: applying.factors(work).factors),
+    "loadings": ("Loadings", lambda work: applying.factors(work).loadings),
+    "subscores": ("Subscores", lambda work: applying.factors(work).scores),
     "posterior": ("Posterior", lambda work: sampler_content(work.context).table),
-    "cross-validation": ("Cross-validation", lambda work: validation(work).table),
+    "cross-validation": ("Cross-validation", lambda work: applying.validation(work).table),
     "recovery": ("Recovery", lambda work: _recovery(work, False)),
     "recovery-items": ("Recovery by item", lambda work: _recovery(work, True)),
     "findings": ("Findings", findings),

@@ -1,12 +1,14 @@
 """What an export is made from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.fairness import Anchoring
+from irtdesk.content.linking import LinkChoice
 from irtdesk.project.document import Document
 from irtdesk.project.results import Context, Results
 from irtdesk.project.spec import Spec
+from irtdesk_engine.bayes.options import DEFAULT_SEED
 from irtdesk_engine.data.overrides import join_list
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
@@ -46,6 +48,7 @@ class Choices:
     reference: str | None = None
     anchoring: Anchoring = "purified"
     layout: Layout = field(default_factory=Layout)
+    link: LinkChoice = field(default_factory=LinkChoice)
 
     @property
     def people(self) -> bool:
@@ -95,6 +98,17 @@ class Work:
         if (reduced := self.reduced) is None:
             raise NotApplicable("No items are dropped, so there is no shorter test to compare with.")
         return self.context_of(reduced)
+
+    @property
+    def models(self) -> list[str]:
+        """Those fitted by marginal ML to the current analysis's items, with its settings. Empty unless two or more."""
+
+        def settings(spec: Spec) -> Spec:
+            return replace(spec, model="2pl", bayes=None, seed=DEFAULT_SEED)
+
+        specs = (one.spec for one in self.document.analyses if not one.spec.bayes)
+        found = list(dict.fromkeys(one.model for one in specs if settings(one) == settings(self.spec)))
+        return found if len(found) > 1 else []
 
     @property
     def validations(self) -> list[CrossValidation]:

@@ -13,7 +13,9 @@ from irtdesk.export.parts import ITEM_PLOTS
 from irtdesk.export.report import usual_sections
 from irtdesk.export.work import Choices, Layout, Work
 from irtdesk.plots.draw import PLOT_SIZE
+from irtdesk.project.spec import Spec
 from irtdesk.ui.pages.groups import GroupsPage
+from irtdesk.ui.pages.linking import LinkingPage
 from irtdesk.ui.pages.people import PeoplePage
 from irtdesk.ui.picture_dialog import PictureDialog
 from irtdesk.ui.report_dialog import REPORTS, ReportDialog
@@ -66,7 +68,14 @@ class ExportMenu(QMenu):
             chosen["scores"] = people.method.currentData()
         if groups := self._pages.findChild(GroupsPage):
             chosen |= {"reference": groups.reference.currentData(), "anchoring": groups.anchors}
-        return Work(self._session.document, self._session.results, Choices(**chosen))
+        document = self._session.document
+        if linking := self._pages.findChild(LinkingPage):
+            others = {one.spec for one in document.analyses} - {one.spec for one in document.comparable}
+            link = linking.options()
+            # While it is out of sight, the page keeps the choice that was made for another file.
+            if not isinstance(link.earlier, Spec) or link.earlier in others:
+                chosen["link"] = link
+        return Work(document, self._session.results, Choices(**chosen))
 
     def _update(self) -> None:
         session = self._session

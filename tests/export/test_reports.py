@@ -62,6 +62,8 @@ def test_a_ticked_section_that_does_not_apply_says_why_and_is_not_ticked_to_begi
     ticked, usual = (words_of(report_of(work_of(data, sections))) for sections in (ALL_BUT_PEOPLE, None))
     reasons = {
         "Drop-out": "No items are dropped",
+        "Models compared": "Only one model",
+        "Linking": "neither anchored nor linked",
         "Groups": "No column of groups",
         "Sampler checks": "marginal ML, which has no sampler",
         "Cross-validation": "has not been cross-validated",
@@ -96,10 +98,12 @@ def class_list(tmp_path):
 def test_nobody_is_identified_unless_people_are_ticked(class_list):
     chosen = {"Name": [f"Pupil Secret{n} (jr.)" for n in range(36) if n != 9]}
     work = work_of(class_list, ALL_BUT_PEOPLE, id="ID", where=chosen)
-    work = replace(work, document=work.document.showing(work.spec.dropping("A")))
+    shorter = work.spec.dropping("A")
+    work = replace(work, document=work.document.keeping(replace(shorter, model="rasch"), "Secret").showing(shorter))
     assert {"empty_person", "repeated_id", "stray_value"} <= {found.code for found in work.context.fit.findings}
     report = report_of(work)
     assert "Secret" not in words_of(report) and "WITHHELD stands for" in words_of(report)
+    assert "Recommended: " in words_of(report)
     marks = [
         mark
         for block in report.blocks

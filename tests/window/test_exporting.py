@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 
 import irtdesk_engine as irt
-from export.saved import Page, sheets
+from export.saved import Page, answers, sheets, write
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui import style
 from irtdesk.ui.figure_view import FigureView
@@ -61,10 +61,25 @@ def test_an_ending_that_is_added_replaces_no_file_unasked(window, maths, tmp_pat
     assert sheets(old)["Scores"]["θ"].tolist() == pytest.approx(maths.session.fit.theta("wle")[0])
 
 
+def test_a_workbook_has_the_link_that_its_page_shows_and_no_earlier_one(window, session, tmp_path):
+    open_file(window, write(answers(), tmp_path / "old.csv"))
+    old = session.spec
+    open_file(window, write(answers(400), tmp_path / "new.csv"))
+    shown = turn_to(window.workspace, "Linking").content.table.frame["shift"]
+    turn_to(window.workspace, "Data")
+    window.workspace.export_menu.save(path := tmp_path / "all.xlsx")
+    settle(window)
+    assert sheets(path)["Common items"]["Shift"].tolist() == pytest.approx(shown.tolist())
+    session.show(old, "change of analysis")
+    window.workspace.export_menu.save(path)
+    settle(window)
+    assert not {"Link", "Common items"} & set(sheets(path))
+
+
 def test_a_table_saves_the_rows_shown_and_the_item_table_loads_back(window, maths, tmp_path):
     table = turn_to(maths, "Items").table
     table.filter.setText("E")
-    table.sort(2)
+    table.sort([column.key for column in table.table.columns].index("a"))
     press(table, "Save…")
     type_name(window, path := tmp_path / "items.csv")
     slopes = maths.session.fit.items["a"].filter(like="E", axis=0).sort_values()

@@ -1,0 +1,55 @@
+"""Content that only some analyses have, for workbooks and reports alike. Each says why, if there is none."""
+
+from dataclasses import replace
+
+from irtdesk.content.common import NotApplicable
+from irtdesk.content.compare import CompareContent, compare_content
+from irtdesk.content.dropout import DropOutContent, dropout_content
+from irtdesk.content.factors import FactorContent, factor_content
+from irtdesk.content.fairness import FairnessContent, fairness_content
+from irtdesk.content.groups import DifferenceContent, difference_content
+from irtdesk.content.linking import LinkingContent, linking_content
+from irtdesk.content.validation import ValidationContent, held_out_content
+from irtdesk.export.work import Work
+from irtdesk.project.document import Analysis
+from irtdesk_engine import MODELS
+
+
+def drop_out(work: Work) -> DropOutContent:
+    return dropout_content(work.reduced_context)
+
+
+def comparison(work: Work) -> CompareContent:
+    """Each analysis goes by its model, since its own name may tell of people."""
+    if not work.models:
+        raise NotApplicable("Only one model has been fitted to these items by marginal ML.")
+    plain = work.spec.by_method("mml")
+    specs = [replace(plain, model=model) for model in dict.fromkeys([*work.models, plain.model])]
+    analyses = [Analysis(MODELS[spec.model].title, spec) for spec in specs]
+    return compare_content(work.context_of(plain), analyses)
+
+
+def linking(work: Work) -> LinkingContent:
+    if not (work.spec.anchors or work.choices.link.earlier):
+        raise NotApplicable("This analysis is neither anchored nor linked to an earlier one.")
+    return linking_content(work.context, work.choices.link)
+
+
+def difference(work: Work) -> DifferenceContent:
+    return difference_content(work.context, work.choices.reference)
+
+
+def fairness(work: Work) -> FairnessContent:
+    return fairness_content(work.context, work.choices.reference, work.choices.anchoring)
+
+
+def factors(work: Work) -> FactorContent:
+    if (structure := work.document.structure) is None:
+        raise NotApplicable("The items have not been put on factors.")
+    return factor_content(work.context, structure)
+
+
+def validation(work: Work) -> ValidationContent:
+    if not work.validations:
+        raise NotApplicable("This analysis has not been cross-validated (--cv).")
+    return held_out_content(work.spec, work.validations[-1])
