@@ -5,13 +5,13 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.table import Column, Table, inert, shown
+from irtdesk.content.table import Table, inert, shown
 from irtdesk_engine.arrays import Ints
 from irtdesk_engine.progress import SILENT, Progress
 
@@ -35,15 +35,14 @@ def headings(table: Table) -> list[str]:
 
 def rows_of(table: Table, rows: Ints | None = None, progress: Progress = SILENT) -> Iterator[tuple[Cell, ...]]:
     rows = np.arange(len(table)) if rows is None else rows
-    arrays = [table.frame[column.tip_key or column.key].array for column in table.columns]
-    numeric = [_holds_typed_numbers(table, column) for column in table.columns]
-    step = max(50, _BATCH // max(1, len(arrays)))
+    readers = []
+    for column in table.columns:
+        progress.check()
+        readers.append(_reader(table.frame[column.tip_key or column.key], column is table.columns[0]))
+    step = max(50, _BATCH // max(1, len(readers)))
     for start in range(0, rows.size, step):
         progress.report(f"Writing {table.title}", start / rows.size)
-        batch = (_cells(array[rows[start : start + step]]) for array in arrays)
-        yield from zip(
-            *(_as_numbers(one) if typed else one for one, typed in zip(batch, numeric, strict=True)), strict=True
-        )
+        yield from zip(*(read(rows[start : start + step]) for read in readers), strict=True)
 
 
 def write_csv(file: IO[bytes], table: Table, rows: Ints | None = None, progress: Progress = SILENT) -> None:
@@ -54,6 +53,16 @@ def write_csv(file: IO[bytes], table: Table, rows: Ints | None = None, progress:
     for row in rows_of(table, rows, progress):
         writer.writerow([inert(cell) if type(cell) is str else cell for cell in row])
     text.detach()
+
+
+def _reader(values: "pd.Series[Any]", is_name: bool) -> Callable[[Ints], list[Cell]]:
+    """From rows to their cells in this column."""
+    array, convert = values.array, _as_numbers if _holds_typed_numbers(values, is_name) else _cells
+    if isinstance(array, pd.Categorical):
+        used = array.remove_unused_categories()
+        distinct = np.array([*convert(used.categories), None], object)
+        return lambda rows: distinct[used.codes[rows]].tolist()
+    return lambda rows: convert(array[rows])
 
 
 def _cells(array: Any) -> list[Cell]:
@@ -73,17 +82,16 @@ def _cell(value: Any) -> Cell:
     return shown(value) or None
 
 
-def _holds_typed_numbers(table: Table, column: Column) -> bool:
+def _holds_typed_numbers(values: "pd.Series[Any]", is_name: bool) -> bool:
     """Whether a column of labels, such as ages or IDs, is all numbers that lose nothing as numbers. 007 would."""
-    values = table.frame[column.tip_key or column.key]
     if pd.api.types.is_numeric_dtype(values):
         return False
-    is_name = column is table.columns[0]
     return all(
         isinstance(text, str) and (not text or (_PLAIN_NUMBER.fullmatch(text) and not (is_name and text[0] == "-")))
         for text in values.dropna().unique().tolist()
     )
 
 
-def _as_numbers(cells: list[Cell]) -> list[Cell]:
+def _as_numbers(array: Any) -> list[Cell]:
+    cells = _cells(array)
     return [(float if "." in cell else int)(cell) if isinstance(cell, str) and cell else None for cell in cells]

@@ -77,11 +77,13 @@ def test_a_csv_has_its_mark_whole_numbers_and_inert_text():
     ("typed", "saved"),
     [(["7", "-2.5"], [7, -2.5]), (["7", "007"], None), (["1.10", "1.1"], None), (["1", "12345678901234567"], None)],
 )
-def test_labels_become_numbers_only_if_nothing_is_lost(typed, saved, tmp_path):
-    table = Table("T", pd.DataFrame({"n": ["a", "b"], "x": typed}), [Column("n", "n"), Column("x", "x")])
+@pytest.mark.parametrize("as_codes", [False, True])
+def test_labels_become_numbers_only_if_nothing_is_lost(typed, saved, as_codes, tmp_path):
+    cells = pd.Categorical([*typed, None], ["unused", *typed]) if as_codes else [*typed, None]
+    table = Table("T", pd.DataFrame({"n": [*"abc"], "x": cells}), [Column("n", "n"), Column("x", "x")])
     with (path := tmp_path / "t.xlsx").open("wb") as file:
         workbook.write_workbook(file, [table])
-    assert sheets(path)["T"]["x"].tolist() == (saved or typed)
+    assert sheets(path)["T"]["x"].tolist() == [*(saved or typed), ""]
 
 
 def test_a_table_longer_than_a_sheet_goes_on_to_the_next(tmp_path, monkeypatch):
