@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--people", action="store_true", help="put people's names and scores in a report")
     add("--figure-size", metavar="WxH", help="of a figure that is saved by itself, in mm, such as 85x70")
-    add("--dpi", type=int, default=300, metavar="N", help="of a PNG picture; default: 300")
+    add("--dpi", type=int, metavar="N", help="of a PNG picture; default: 300, or less for a huge one")
     add("--no-title", action="store_true", help="leave the title off a figure that is saved by itself")
 
 

@@ -1,5 +1,6 @@
 """Figures saved by themselves: one, or all the items' plots."""
 
+import math
 import re
 import zipfile
 from collections.abc import Sequence
@@ -9,7 +10,8 @@ from typing import BinaryIO
 from PySide6.QtCore import QSize
 
 from irtdesk.content.figure import Figure, Grid, Plot
-from irtdesk.export.work import Layout
+from irtdesk.export.work import RESOLUTIONS, Layout
+from irtdesk.plots.draw import MOST_PIXELS
 from irtdesk.plots.export import natural_size, to_pdf, to_pdf_pages, to_png, to_svg
 from irtdesk_engine.progress import SILENT, Progress
 
@@ -20,8 +22,13 @@ def picture(figure: Figure, kind: str, layout: Layout, selected: str = "", progr
     """`kind` is ".png", ".svg" or ".pdf"."""
     figure, size = _laid_out(figure, layout), _size(figure, layout)
     if kind == ".png":
-        return to_png(figure, size, layout.dpi, selected, progress)
+        return to_png(figure, size, layout.dpi or usual_dpi(size), selected, progress)
     return (to_svg if kind == ".svg" else to_pdf)(figure, size, selected, progress)
+
+
+def usual_dpi(size: QSize) -> int:
+    """300, or less for a figure that would then have too many pixels, such as the grid of a bank's items."""
+    return max(RESOLUTIONS[0], min(300, int(96 * math.sqrt(MOST_PIXELS / (size.width() * size.height())))))
 
 
 def write_plots(file: BinaryIO, plots: Sequence[Plot], kind: str, layout: Layout, progress: Progress) -> None:

@@ -27,14 +27,15 @@ class Layout:
 
     size_mm: tuple[float, float] | None = None
     """None for the figure's natural size."""
-    dpi: int = 300
+    dpi: int | None = None
+    """None for the usual one."""
     titled: bool = True
     """A journal sets its own caption, and wants no title."""
 
     def __post_init__(self) -> None:
         if not all(SIZES_MM[0] <= side <= SIZES_MM[1] for side in self.size_mm or ()):
             raise InputError(f"A figure's width and height must be from {SIZES_MM[0]} to {SIZES_MM[1]:,} mm.")
-        if not RESOLUTIONS[0] <= self.dpi <= RESOLUTIONS[1]:
+        if self.dpi is not None and not RESOLUTIONS[0] <= self.dpi <= RESOLUTIONS[1]:
             raise InputError(f"The resolution must be from {RESOLUTIONS[0]} to {RESOLUTIONS[1]:,} dpi.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
-from irtdesk.export.pictures import PIXELS_PER_MM
+from irtdesk.export.pictures import PIXELS_PER_MM, usual_dpi
 from irtdesk.export.work import RESOLUTIONS, SIZES_MM, Layout
 from irtdesk.plots.draw import MOST_PIXELS
 from irtdesk.ui.widgets import button, choice, column, label, row, tip
@@ -27,7 +27,7 @@ class PictureDialog(QDialog):
         self.preset = choice("Size", [(name, None, "") for name in ("Natural", *dict(_SIZES), "Other")])
         self.wide, self.high = (_number(name, SIZES_MM, " mm") for name in ("Width", "Height"))
         self.dpi = _number("Resolution", RESOLUTIONS, " dpi")
-        self.dpi.setValue(Layout.dpi)
+        self.dpi.setValue(usual_dpi(natural))
         self.dpi.setSingleStep(50)
         self.titled = QCheckBox("Include the title")
         self.titled.setChecked(True)

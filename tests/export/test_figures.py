@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage
 
 from export.saved import answers, fit, write
 from irtdesk.content.figure import Axis, Line, Plot, Points
+from irtdesk.export import pictures
 from irtdesk.export.parts import FIGURES
 from irtdesk.export.thinning import thinned
 from irtdesk.plots.export import start_qt
@@ -23,6 +24,14 @@ def test_a_figure_is_saved_at_the_size_and_resolution_asked_for(tmp_path):
     assert (image.width(), image.height(), round(image.dotsPerMeterX() * 0.0254)) == (3000, 1800, 600)
     assert 'width="127mm"' in svg and "Standard error" in svg and "Test information" not in svg
     assert re.search(rb"/MediaBox \[0 0 360(\.0+)? 216(\.0+)?\]", (tmp_path / "a.pdf").read_bytes())
+
+
+def test_the_usual_resolution_gives_way_to_the_limit_on_pixels(tmp_path, monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_PIXELS", 800 * 520 * 4)
+    data = write(answers(), tmp_path / "marks.csv")
+    for size, dpi in ([], 192), (["--figure-size=85x70"], 300):
+        assert fit(data, f"--out=information={tmp_path / 'a.png'}", *size) == 0
+        assert round(QImage(str(tmp_path / "a.png")).dotsPerMeterX() * 0.0254) == dpi
 
 
 def test_all_items_plots_are_saved_in_one_step(tmp_path):
@@ -61,7 +70,7 @@ def test_an_interval_of_no_length_leaves_no_stroke_for_a_pdf_reader_to_reject():
 def test_each_named_figure_is_drawn(tmp_path):
     data = write(answers().assign(sex=["f", "m"] * 150), tmp_path / "marks.csv")
     names = [name for name in FIGURES if name != "predictive"]
-    assert (
-        fit(data, "--group", "sex", "--drop", "+cmd", *(f"--out={name}={tmp_path / name}.svg" for name in names)) == 0
-    )
+    assert fit(data, "--out", earlier := tmp_path / "items.csv") == 0
+    outs = [f"--out={name}={tmp_path / name}.svg" for name in names]
+    assert fit(data, "--group", "sex", "--drop", "+cmd", "--link", earlier, *outs) == 0
     assert len({(tmp_path / f"{name}.svg").read_bytes() for name in names}) == len(names)

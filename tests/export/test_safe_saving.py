@@ -130,7 +130,7 @@ def test_a_folder_that_goes_while_saving_is_reported(tmp_path):
         (["--out", "draws=a.csv"], "Only a Bayesian fit"),
         (["--out", "a.pdf", "--sections", "verdikt"], "no section called verdikt"),
         (["--out", "q3=a.png", "--figure-size", "big"], "such as 85x70"),
-        (["--out", "q3=a.png", "--figure-size", "2000x2000"], "million pixels"),
+        (["--out", "q3=a.png", "--figure-size", "2000x2000", "--dpi", "300"], "million pixels"),
         (["--out", "q3=a.png", "--dpi", "0"], "72 to 1,200"),
         (["--people"], "Add --out"),
     ],
