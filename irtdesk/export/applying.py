@@ -24,9 +24,11 @@ def comparison(work: Work) -> CompareContent:
     if not work.models:
         raise NotApplicable("Only one model has been fitted to these items by marginal ML.")
     plain = work.spec.by_method("mml")
-    specs = [replace(plain, model=model) for model in dict.fromkeys([*work.models, plain.model])]
-    analyses = [Analysis(MODELS[spec.model].title, spec) for spec in specs]
-    return compare_content(work.context_of(plain), analyses)
+    names = [name for name in MODELS if name in (plain.model, *work.models)]
+    analyses = [Analysis(MODELS[name].title, replace(plain, model=name)) for name in names]
+    content = compare_content(work.context_of(plain), analyses)
+    columns = [column for column in content.criteria.columns if column.key not in ("mark", "items")]
+    return replace(content, criteria=replace(content.criteria, columns=columns))
 
 
 def linking(work: Work) -> LinkingContent:
