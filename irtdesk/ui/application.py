@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -17,7 +18,7 @@ from irtdesk.ui.style import apply_theme
 
 _GRACE_SECONDS = 2.0
 _TICKS_TO_FULL = 40
-_MOST_SCANNED = 60_000
+_LONGEST_SCAN_SECONDS = 0.025
 _STATE = "IRTDESK_STATE"
 
 
@@ -75,12 +76,12 @@ class Collector(QObject):
         if self._window.starting:
             return
         self._ticks += 1
-        is_full = self._ticks % _TICKS_TO_FULL == 0
-        if self._ticks == 1 or (is_full and len(gc.get_objects()) > _MOST_SCANNED):
-            # What importing and compiling made will last, and to scan it would stall the window.
+        started = time.thread_time()
+        if self._ticks > 1:
+            gc.collect(2 if self._ticks % _TICKS_TO_FULL == 0 else 0)
+        # What importing and compiling made will last, and to scan it again and again would stall the window.
+        if self._ticks == 1 or time.thread_time() - started > _LONGEST_SCAN_SECONDS:
             gc.freeze()
-        else:
-            gc.collect(2 if is_full else 0)
 
 
 def run(path: Path | None = None, example: str | None = None) -> int:

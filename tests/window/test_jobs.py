@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from irtdesk.content.common import NotApplicable
+from irtdesk.ui import application
 from irtdesk.ui import session as session_module
-from irtdesk.ui.application import Collector
 from irtdesk.ui.page import Page
 from irtdesk.ui.tour import settle
 from irtdesk.ui.widgets import label
@@ -142,14 +142,15 @@ def test_a_failed_job_lets_go_of_its_data_with_no_collection(window, session):
     assert held[0]() is None
 
 
-def test_what_a_late_compile_leaves_is_not_scanned_again_and_again(window):
-    collector = Collector(window)
+@pytest.mark.parametrize(("longest", "is_set_aside"), [(-1, True), (60, False)])
+def test_what_was_slow_to_scan_is_not_scanned_again(window, monkeypatch, longest, is_set_aside):
+    monkeypatch.setattr(application, "_LONGEST_SCAN_SECONDS", longest)
+    collector = application.Collector(window)
     try:
         collector._collect()
-        left = [[] for _ in range(100_000)]
-        for _ in range(40):
-            collector._collect()
-        assert len(gc.get_objects()) < len(left) / 10
+        frozen, left = gc.get_freeze_count(), [[] for _ in range(10_000)]
+        collector._collect()
+        assert (gc.get_freeze_count() > frozen + len(left) / 2) == is_set_aside
     finally:
         collector.deleteLater()
         gc.unfreeze()
