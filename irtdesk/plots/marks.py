@@ -45,7 +45,8 @@ def add_mark(mark: Mark, frame: Frame) -> None:
 @add_mark.register
 def _line(mark: Line, frame: Frame) -> None:
     y = frame.level(mark.y, mark.right)
-    _curve(frame, mark.x, y, frame.pen(mark.colour, mark.width, 1, _DASHES[mark.dashed]))
+    width = mark.width if mark.width > 1 else 0  # a hairline stays quick to draw on a fine screen, however long it is
+    _curve(frame, mark.x, y, frame.pen(mark.colour, width, 1, _DASHES[mark.dashed]))
     if not mark.right:
         _mark_peak(frame, mark.x, y, mark.colour)
 
@@ -100,7 +101,7 @@ def _points(mark: Points, frame: Frame) -> None:
     for shade, rows in _by_colour(mark, frame) or [(mark.colour, across)]:
         if spans and (near := rows & across).any():
             arms = dict.fromkeys(("bottom", "top", "left", "right")) | {s: np.nan_to_num(spans[s][near]) for s in spans}
-            stroke = frame.pen(shade, 1.3 if x.size < 300 else 0, 0.55 * mark.opacity)
+            stroke = frame.pen(shade, 1.3 if x.size <= 100 else 0, 0.55 * mark.opacity)
             frame.item(pg.ErrorBarItem).setData(x=x[near], y=y[near], pen=stroke, **arms)
         if (seen := rows & inside).any():
             dots = frame.item(pg.ScatterPlotItem, pen=None)
