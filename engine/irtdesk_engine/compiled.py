@@ -2,9 +2,10 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"contract", "reassoc", "nsz", "arcp"}
+_PATIENCE_SECONDS = 0.05
 _POOL_NAME = "irtdesk-kernel"
 _POOL = ThreadPoolExecutor(os.cpu_count(), _POOL_NAME)
 
@@ -44,7 +46,23 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
 def each_in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """Results in the order of the tasks. A single task, or work that is already in the pool, runs inline."""
     tasks = list(tasks)
-    return map(work, tasks) if len(tasks) < 2 or _in_pool() else _POOL.map(work, tasks)
+    return map(work, tasks) if len(tasks) < 2 or _in_pool() else _from_pool(work, tasks)
+
+
+def _from_pool(work: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    """A job whose tasks are stuck behind another's does them itself, so that it gets on and can be cancelled."""
+    futures, patience = deque(_POOL.submit(work, task) for task in tasks), _PATIENCE_SECONDS
+    try:
+        for task in tasks:
+            future = futures.popleft()
+            with suppress(TimeoutError):
+                future.exception(patience)
+            if future.cancel():
+                patience = 0
+            yield work(task) if future.cancelled() else future.result()
+    finally:
+        for future in futures:
+            future.cancel()
 
 
 def _in_pool() -> bool:

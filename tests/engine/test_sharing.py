@@ -1,5 +1,6 @@
 """Jobs that want the same result of a fit."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import irtdesk_engine as irt
+from irtdesk_engine.compiled import in_parallel
 
 
 @pytest.fixture
@@ -50,3 +52,12 @@ def test_the_second_can_be_cancelled_while_it_waits(busy):
     progress.cancel()
     with pytest.raises(irt.Cancelled):
         result.once("slow", lambda: "second", progress)
+
+
+def test_a_job_does_not_wait_behind_anothers_tasks():
+    started, release = threading.Event(), threading.Event()
+    with ThreadPoolExecutor(1) as other:
+        slow = other.submit(in_parallel, lambda _: started.set() or release.wait(30), range(2 * os.cpu_count()))
+        assert started.wait(30)
+        assert in_parallel(abs, range(-3, 0)) == [3, 2, 1] and not slow.done()
+        release.set()
