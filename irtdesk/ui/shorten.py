@@ -25,6 +25,7 @@ class ShortenDialog(QDialog):
         self.resize(700, 520)
         self._session = session
         self.proposal: Proposal | None = None
+        self._asked: tuple[int, Range | None] | None = None
         self.length = QSpinBox(minimum=lengths[0], maximum=lengths[-1], value=lengths.stop // 2)
         self.length.setAccessibleName("Number of items")
         marked = session.document.reporting.pass_mark is not None
@@ -61,6 +62,9 @@ class ShortenDialog(QDialog):
         for widget in (self.low, self._and, self.high):
             widget.setVisible(self.target.currentData() == _RANGE)
         session, length, target = self._session, self.length.value(), self._wanted()
+        if (length, target) == self._asked:  # Enter in a box signals its value again, and must reach the button
+            return
+        self._asked = length, target
         spec, results, reporting = session.spec, session.results, session.document.reporting
         self.proposal = None
         self.drop_button.setEnabled(False)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
 
 from irtdesk.cli.main import main
 from irtdesk.content.figure import Points
@@ -98,7 +100,7 @@ def test_shortening_proposes_then_drops_in_one_undoable_step(window, page, sessi
     settle(window)
     assert "runaway slopes: G1–G4" in dialog.sentence.text()
     assert session.spec.dropped == ()
-    dialog.drop_button.click()
+    QTest.keyClick(dialog.length, Qt.Key.Key_Return)
     settle(window)
     assert cells(page.figures, "items") == ["16", "5"]
     session.undo.undo()

@@ -129,6 +129,9 @@ def test_every_scale_is_listed_and_all_are_reversed_at_once(window, session, tmp
     table = page.scales.table
     assert not table.isVisible()
     press(page, "Split into 2 scales")
+    plots = turn_to(window.workspace, "Drop-out").plots.canvas
+    assert window.workspace.banner.isVisible() and not plots.verticalScrollBar().maximum()
+    turn_to(window.workspace, "Overview")
     assert cells(table, "first") == ["⚠ <b>Q0 runs backwards", "⚠ <b>Q8 runs backwards"]
     press(page, "Reverse <b>Q0 and <b>Q8")
     assert cells(table, "first") == ["✓ No faults found"] * 2

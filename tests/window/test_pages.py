@@ -48,6 +48,12 @@ def test_items_shows_the_estimates_and_the_selected_curve(maths, fit):
     assert page.plot.figure.marks[1].x.size == 6
 
 
+@pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
+def test_the_item_table_shows_every_column_at_1280_pixels(maths, session, model):
+    session.set_model(model)
+    assert not turn_to(maths, "Items").table.view.horizontalScrollBar().maximum()
+
+
 def test_a_clicked_curve_is_selected_everywhere(maths, fit):
     page = turn_to(maths, "Items")
     press(page, "Overlay")

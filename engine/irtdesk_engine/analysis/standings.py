@@ -14,7 +14,7 @@ def standings(fit: Fit, method: str = "eap", progress: Progress = SILENT) -> pd.
     """Each person's `theta`, its 95% interval (`low`, `high`), their `rank` from 1, and its `best` and `worst`.
 
     The interval is from the draws if there are any, and otherwise ± 1.96 SE. People with equal scores share the better
-    rank. Best and worst count only those whose intervals lie wholly above or below (Klein, Wright and Wieczorek 2020).
+    rank. Best and worst count only those whose intervals lie wholly above or below.
     """
     theta, se = fit.theta(method, progress)
     abilities = fit.abilities(progress) if method == "eap" else None

@@ -19,8 +19,11 @@ _BINS_TIP = (
     "How many equal groups of people, by ability, the observed points stand for. Each person is shared among the "
     "groups that they may belong to, which smooths the points. Model fit has the stricter check."
 )
-_NARROW_TABLE = 10
-"""A table with more columns goes above the plots, not beside them."""
+
+
+def _layout(columns: int) -> tuple[Qt.Orientation, int]:
+    """Whether a table goes beside the plots or above them, and its percentage of the room."""
+    return (Qt.Orientation.Vertical, 40) if columns > 10 else (Qt.Orientation.Horizontal, 55 if columns > 8 else 44)
 
 
 class ItemsPage(Page[int, ItemsContent]):
@@ -42,7 +45,8 @@ class ItemsPage(Page[int, ItemsContent]):
         self.switch.changed.connect(self._draw)
         self.plot.canvas.item_opened.connect(self.switch.buttons[0].click)
         self.session.item_selected.connect(self._item_selected)
-        self._split = split((self.table, 4), (self._beside, 5))
+        self._layout = _, share = _layout(0)
+        self._split = split((self.table, share), (self._beside, 100 - share))
         return self._split
 
     def options(self) -> int:
@@ -53,11 +57,10 @@ class ItemsPage(Page[int, ItemsContent]):
         return items_content(context, options)
 
     def present(self, content: ItemsContent) -> None:
-        wide = len(content.table.columns) > _NARROW_TABLE
-        orientation = Qt.Orientation.Vertical if wide else Qt.Orientation.Horizontal
-        if orientation != self._split.orientation():
+        if (layout := _layout(len(content.table.columns))) != self._layout:
+            self._layout = orientation, share = layout
             self._split.setOrientation(orientation)
-            self._split.setSizes([2000, 3000])
+            self._split.setSizes([100 * share, 100 * (100 - share)])
         self.table.set_table(content.table, content.dropped)
         self._draw()
 

@@ -18,7 +18,7 @@ class OverviewPage(Page[None, OverviewContent]):
     title = "Overview"
     question = "Is this test any good, and what should I look at first?"
     lists_findings = True
-    sketch = staticmethod(overview_sketch)
+    sketch = overview_sketch
 
     def build(self) -> QLayout:
         self.headline, self.unchecked = label(role="heading", wrap=True), label(role="muted", wrap=True)

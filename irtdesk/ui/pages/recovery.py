@@ -63,8 +63,8 @@ class RecoveryPage(Page[None, Content]):
         return boxed(column(row(self.studies, self.delete, margin=8), self.view, spacing=0))
 
     def surround(self, body: QWidget) -> QWidget:
-        self.check = button("Check recovery", lambda: self._start(False), "Simulate, fit and compare.", "primary")
-        self.plan = button("Plan sample size", lambda: self._start(True), _PLANNING)
+        self.check = button("Check recovery", lambda: self._begin(False), "Simulate, fit and compare.", "primary")
+        self.plan = button("Plan sample size", lambda: self._begin(True), _PLANNING)
         self.cancel = button("Cancel", self.studying.cancel, "Stop, and keep the replications that have finished.")
         save = button("Save data…", self._ask_and_save, "Save the first replication's simulated data as CSV.", "quiet")
         open_ = button("Open as data", self._open, "Analyse the first replication's simulated data.", "quiet")
@@ -133,7 +133,7 @@ class RecoveryPage(Page[None, Content]):
             self.refresh()
             return None
 
-    def _start(self, planning: bool) -> None:
+    def _begin(self, planning: bool) -> None:
         if request := self._request():
             self.studying.start(request, planning)
             single = (request.replications or USUAL_REPLICATIONS[request.method]) == 1
