@@ -1,4 +1,4 @@
-"""Remake the pictures in the README and the tutorials by following them in the real window.
+"""Remake the pictures in the README and the manual, by following the tutorials in the real window.
 
     python docs/make_tutorial_images.py
 
@@ -10,8 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtWidgets import QPushButton
+import pandas as pd
+from PySide6.QtWidgets import QPushButton, QWidget
 
+from irtdesk.project.document import Document
+from irtdesk.project.results import Results
 from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.style import choose_theme
@@ -36,62 +39,106 @@ def simulated_quiz() -> str:
     return "\n".join("\t".join(row) for row in rows)
 
 
-def follow(window: MainWindow) -> None:
-    workspace = window.workspace
+def simulated_survey(shared: float, backward: tuple[int, ...] = ()) -> pd.DataFrame:
+    """Three scales of five ratings, whose traits have this share of their variance in common."""
+    rng = np.random.default_rng(1)
+    traits = np.sqrt(shared) * rng.normal(size=(900, 1)) + np.sqrt(1 - shared) * rng.normal(size=(900, 3))
+    latent = traits.repeat(5, axis=1) * rng.uniform(1.2, 2.2, 15) + rng.logistic(size=(900, 15))
+    latent[:, backward] *= -1
+    names = [f"{scale}{number}" for scale in "ABC" for number in range(1, 6)]
+    return pd.DataFrame(1 + np.digitize(latent, [-2.2, -0.7, 0.7, 2.2]), columns=names)
 
-    def press(text: str) -> None:
-        buttons = workspace.page.findChildren(QPushButton)
+
+class Camera:
+    def __init__(self, window: MainWindow, folder: Path) -> None:
+        self.window, self.workspace, self._folder = window, window.workspace, folder
+
+    def show(self, place: str) -> None:
+        settle(self.window)
+        self.workspace.show_page(place)
+        settle(self.window)
+
+    def press(self, text: str) -> None:
+        settle(self.window)
+        buttons = self.workspace.page.findChildren(QPushButton)
         next(button for button in buttons if button.text() == text and button.isVisible()).click()
-        settle(window)
+        settle(self.window)
 
-    def picture(name: str) -> None:
-        settle(window)
-        workspace.page.grab().save(str(IMAGES / f"tutorial-{name}.png"), quality=0)
+    def open(self, answers: pd.DataFrame) -> None:
+        self.workspace.project.take(Document(), Results(), None)
+        answers.to_csv(file := self._folder / "simulated_scales.csv", index=False)
+        self.window.open_file(file)
+        settle(self.window)
+        self.workspace.check.accept()
 
+    def picture(self, name: str, widget: QWidget | None = None) -> None:
+        """Of the page, unless another widget is given."""
+        settle(self.window)
+        if focused := self.window.focusWidget():
+            focused.clearFocus()
+        (widget or self.workspace.page).grab().save(str(IMAGES / f"{name}.png"), quality=0)
+
+
+def before_any_data(camera: Camera) -> None:
+    workspace = camera.workspace
     workspace.paste_cells(simulated_quiz())
-    settle(window)
-    workspace.check.grab().save(str(IMAGES / "import-check.png"), quality=0)
+    camera.picture("import-check", workspace.check)
     workspace.check.end()
+    camera.show("Recovery")
+    for step, name in (("Check recovery", "recovery"), ("Plan sample size", "planning")):
+        camera.press(step)
+        camera.picture(name, camera.window)
 
-    window.open_example("maths")
+
+def maths(camera: Camera) -> None:
+    workspace = camera.workspace
+    camera.window.open_example("maths")
     for title, theme in (("Information", "dark"), ("Items", "light"), ("Overview", "light")):
-        settle(window)
         choose_theme(theme)
-        workspace.show_page(title)
-        settle(window)
-        window.grab().save(str(IMAGES / f"{title.lower()}.png"), quality=0)
-    picture("overview")
-    press("Drop")
-    press("See what it changed")
-    picture("drop-out")
+        camera.show(title)
+        camera.picture(title.lower(), camera.window)
+    camera.picture("tutorial-overview")
+    camera.press("Drop")
+    camera.press("See what it changed")
+    camera.picture("tutorial-drop-out")
     workspace.page.pass_mark.on.click()
-    settle(window)
+    settle(camera.window)
     workspace.page.pass_mark.raw.setValue(9)
-    press("What moved")
-    picture("pass-mark")
+    camera.press("What moved")
+    camera.picture("tutorial-pass-mark")
     workspace.page.name.setText("Final test")
-    press("Keep as")
-    workspace.show_page("Compare")
-    settle(window)
-    press("Fit all models")
-    picture("compare")
+    camera.press("Keep as")
+    camera.show("Compare")
+    camera.press("Fit all models")
+    camera.picture("tutorial-compare")
 
-    window.open_example("scouting")
-    settle(window)
-    workspace.show_page("Overview")
-    settle(window)
-    press("Fit the hierarchical model")
-    for title, name in (("Sampler", "sampler"), ("Wright map", "wright-map"), ("Items", "curves")):
-        workspace.show_page(title)
-        workspace.session.select("A04")
-        picture(f"scouting-{name}")
-    session = workspace.session
+
+def scouting(camera: Camera) -> None:
+    session = camera.workspace.session
+    camera.window.open_example("scouting")
+    camera.show("Overview")
+    camera.press("Fit the hierarchical model")
+    session.select("A04")
+    places = {"sampler": "Sampler", "ranking": "People/Ranking", "wright-map": "Wright map", "curves": "Items"}
+    for name, place in places.items():
+        camera.show(place)
+        camera.picture(f"tutorial-scouting-{name}")
     session.show(replace(session.spec, bayes=BayesOptions(step_sd="item")), "change of options")
     session.refit()
-    workspace.show_page("Compare/Prediction")
-    settle(window)
-    press("Cross-validate all")
-    picture("scouting-prediction")
+    camera.show("Compare/Prediction")
+    camera.press("Cross-validate all")
+    camera.picture("tutorial-scouting-prediction")
+
+
+def scales(camera: Camera) -> None:
+    camera.open(simulated_survey(0.25, backward=(1, 7, 8)))
+    camera.show("Overview")
+    camera.press("Split into 3 scales")
+    camera.picture("scales", camera.window)
+    camera.open(simulated_survey(0.65))
+    camera.show("Dimensions/Model")
+    camera.workspace.page.assignments.kind.setCurrentText("Bifactor")
+    camera.picture("dimensions", camera.window)
 
 
 def main() -> None:
@@ -104,7 +151,8 @@ def main() -> None:
         window.resize(1280, 720)
         window.show()
         try:
-            follow(window)
+            for part in (before_any_data, maths, scouting, scales):
+                part(Camera(window, Path(settings)))
         finally:
             window.close_unasked()
             window.stop_work()
