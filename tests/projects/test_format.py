@@ -41,7 +41,7 @@ NOT_SAVED = {
 }
 TAKEN_APART = {
     Dataset: ("data", "models _edited"),
-    irt.Fit: ("fit", "responses calibration anchors _results"),
+    irt.Fit: ("fit", "responses calibration anchors _results _locks"),
     Calibration: ("fit", "blocks first_row latent_mean latent_sd other_groups"),
     Block: ("fit", "family items rows x"),
     irt.FactorFit: ("factor fit", "responses estimate runs _covariance"),
