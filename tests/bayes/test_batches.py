@@ -38,12 +38,12 @@ def test_windows_and_batches_leave_the_log_posterior_as_it_is(stan, monkeypatch,
     assert ones == pytest.approx(others, abs=0.005)
 
 
-def test_a_sparse_bank_is_fitted_one_pattern_at_a_time(stan):
-    fit = irt.fit(irt.simulate(irt.Design("rasch", 900, 70, missing=0.95)), "rasch")
-    data = planned(fit).data
-    assert data["B"] == data["N"] and data["column"].size == data["answer"].size + 2 * data["N"]
-    result = irt.fit(fit.responses, "rasch", method="bayes", bayes=OPTIONS)
-    assert ((result.items["b"] - fit.items["b"]).abs() / fit.items["se_b"]).median() < 0.25
+def test_a_sparse_bank_is_neither_refused_nor_multiplied_out():
+    truth = irt.Design("2pl", 20_000, 600, missing=0.98).truth(np.random.default_rng(1))
+    patterns = Patterns.of(truth.draw(np.random.default_rng(2))[0])[0]
+    batches.check_size(patterns)
+    data = batches.batches(patterns, truth.calibration, 24, [], SILENT)
+    assert data["column"].size == truth.answers + 2 * data["N"] and data["answer"].max() < 40
 
 
 @pytest.mark.parametrize("attempts", [0, 60_000])

@@ -187,6 +187,13 @@ def test_a_run_that_is_merely_short_is_not_run_again():
     assert result.draws.warmup == 150 and result.sampler().max_rhat > 1.05 and "few_effective_draws" in codes(result)
 
 
+def test_one_r_hat_among_a_thousand_may_be_high_by_chance():
+    table = pd.DataFrame({"rhat": [1.012] + [1.002] * 999, "ess_bulk": 4000, "ess_tail": 2500})
+    assert not SamplerChecks(table, 0, 0, 4000).needs_better_tuning
+    assert SamplerChecks(table[:20], 0, 0, 4000).needs_better_tuning
+    assert SamplerChecks(table.assign(rhat=1.03), 0, 0, 4000).needs_better_tuning
+
+
 def test_a_failed_short_warm_up_is_followed_by_a_full_one():
     """Centring is the wrong form for people who do not differ."""
     responses = gradings(np.random.default_rng(15), np.zeros(8), [[0], [0], [0]], 60)

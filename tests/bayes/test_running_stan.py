@@ -11,12 +11,13 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 
 import irtdesk_engine as irt
 from irtdesk.cli.main import main
 from irtdesk.resources import EXAMPLES
-from irtdesk_engine.bayes import processes, programs, toolchain
+from irtdesk_engine.bayes import files, processes, programs, toolchain, waiting
 
 SCOUTING = str(EXAMPLES["scouting"].path)
 ENDLESS = irt.BayesOptions(chains=16, draws=20_000)
@@ -168,3 +169,34 @@ def test_the_users_own_cmdstan_is_tried_first_if_it_is_recent(no_stan):
     with pytest.raises(irt.StanMissing, match=r"cmdstan-2\.37\.1 could not compile"):
         irt.setup_stan(download=False)
     assert [file.name for file in folder.iterdir()] == ["makefile"]
+
+
+def test_the_silent_hessian_counts_down_at_the_optimisers_pace(monkeypatch):
+    heard, now = [], 0
+    monkeypatch.setattr(waiting.time, "monotonic", lambda: now)
+    whole = irt.Progress(lambda *report: heard.append(report))
+    countdown = waiting.Countdown(whole, "Starting", 2400)
+    for gradients in (2, 12):
+        now += 1
+        countdown.hear(0, f"{gradients - 1}  -638.526  0.00335018  4.09072  0.5114  1  {gradients}")
+    now += 60
+    countdown.check()
+    assert heard == [("Starting, about 3 min left", None)]
+    whole.cancel()
+    with pytest.raises(irt.Cancelled):
+        countdown.check()
+
+
+def test_only_a_slow_job_says_how_long_is_left(monkeypatch):
+    heard = []
+    timed = waiting.Timed(irt.Progress(lambda message, share: heard.append(message)))
+    for now, done in ((50, 0.0), (51, 0.01), (110, 0.2)):
+        monkeypatch.setattr(waiting.time, "monotonic", lambda now=now: now)
+        timed.within("Fold 1", done)
+    assert heard == ["Fold 1", "Fold 1", "Fold 1, about 4 min left"]
+
+
+def test_large_arrays_are_written_whole(tmp_path):
+    values = {"few": (1, 2.5), "none": [], "long": np.arange(123_457), "wide": np.eye(400), "one": np.int64(3)}
+    files.write_values(tmp_path / "data.json", values, irt.Progress())
+    assert json.loads((tmp_path / "data.json").read_text()) == {k: np.array(v).tolist() for k, v in values.items()}

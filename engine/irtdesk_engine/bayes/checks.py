@@ -1,5 +1,6 @@
 """Whether the sampler can be trusted: R-hat and effective sample sizes (Vehtari et al. 2021), and divergences."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -16,7 +17,7 @@ from irtdesk_engine.progress import Progress
 MOST_RHAT = 1.01
 LEAST_ESS = 400
 _HOPELESS_RHAT = 1.05
-_BATCH = 100
+_VALUES_AT_ONCE = 200_000
 _RERUN = (Remedy("careful", "Rerun more carefully"),)
 _TITLES = {"mean_first": "mean difficulty", "sd_first": "SD of difficulty", "sd_step": "SD of steps"}
 
@@ -64,11 +65,12 @@ class SamplerChecks:
     @classmethod
     def of(cls, fitted: Responses, draws: Draws, progress: Progress) -> Self:
         parts, total = list[pd.DataFrame](), sum(values.shape[2] for values in draws.parameters.values())
+        step = max(1, _VALUES_AT_ONCE // draws.size)
         for name, values in draws.parameters.items():
             size, batches = values.shape[2], []
-            for first in range(0, size, _BATCH):
+            for first in range(0, size, step):
                 progress.report("Checking the chains", (sum(len(part) for part in parts) + first) / total)
-                batches.append(statistics(values[:, :, first : first + _BATCH]))
+                batches.append(statistics(values[:, :, first : first + step]))
             names = {"parameter": element_labels(fitted, draws, name), "item": _items(fitted, name, size)}
             described = pd.DataFrame({**names, "variable": name, "element": np.arange(size)})
             parts.append(described.join(pd.concat(batches, ignore_index=True)))
@@ -99,8 +101,10 @@ class SamplerChecks:
 
     @property
     def needs_better_tuning(self) -> bool:
-        """As opposed to more draws: a short run has a high R-hat and a small ESS however well it is tuned."""
-        by_chance = 1 + (MOST_RHAT - 1) * max(1, 10 * LEAST_ESS / self.size)
+        """As opposed to more draws. However well it is tuned, a short run has a high R-hat and a small ESS, and
+        the greatest of very many R-hats is high by chance.
+        """
+        by_chance = 1 + (MOST_RHAT - 1) * max(1, 10 * LEAST_ESS / self.size) * max(1, math.log(len(self.table), 50))
         least = min(self.min_ess_bulk, self.min_ess_tail) if self.size > 2 * LEAST_ESS else self.min_ess_bulk
         return bool(self.divergences) or self.max_rhat > by_chance or least < self.size / 10
 

@@ -12,6 +12,7 @@ from irtdesk_engine.bayes import toolchain
 from irtdesk_engine.bayes.files import Arrays, Values, read_draws, read_hessian, workspace, write_values
 from irtdesk_engine.bayes.processes import StanFailed, run_all
 from irtdesk_engine.bayes.waiting import Countdown, chain_reporter
+from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.progress import Progress
 
 _TRANSITIONS = ("lp__", "divergent__", "treedepth__", "n_leapfrog__")
@@ -110,12 +111,23 @@ def approximate(
         try:
             run_all([climb], folder, toolchain.environment(), progress, countdown.hear)
             run_all([spread], folder, toolchain.environment(), countdown)
-            root = np.linalg.inv(np.linalg.cholesky(-read_hessian(folder / "curvature.json", progress)))
+            covariance = _inverse(-read_hessian(folder / "curvature.json", progress), progress)
         except (StanFailed, np.linalg.LinAlgError):
             return None
-        covariance, found = root.T @ root, read_draws(folder, ["normal", "mode"], progress)[0]
+        found = read_draws(folder, ["normal", "mode"], progress)[0]
     sound = all(np.isfinite(values).all() for name, values in found.items() if not name.endswith("__"))
-    return (found, (covariance + covariance.T) / 2) if sound and np.isfinite(covariance).all() else None
+    return (found, covariance) if sound and np.isfinite(covariance).all() else None
+
+
+@one_blas_thread()
+def _inverse(curvature: Floats, progress: Progress) -> Floats:
+    """Exactly symmetric, as Stan demands. Raises `LinAlgError` unless the curvature is positive definite."""
+    root = np.linalg.cholesky(curvature)
+    progress.check()
+    root = np.linalg.inv(root)
+    progress.check()
+    covariance = root.T @ root
+    return (covariance + covariance.T) / 2
 
 
 def _command(executable: Path, method: list[str], seed: int, output: str) -> list[str]:

@@ -57,6 +57,7 @@ def fit_bayes(
         fitted = prepare(responses, model)
         plan, screened = marginal.plan(fitted, model, priors, options, seed, progress), screen(responses)
     draws, checks = _sample_until_sound(fitted, plan, options, int(seed), progress)
+    progress.check()
     calibration = mean_calibration(draws.take(), Calibration.rough(model, fitted.n_categories, fitted.category_counts))
     posterior = Posterior.of(fitted, calibration, choose_grid(calibration, fitted))
     loglik = replace(posterior, grid=posterior.grid.finer()).expect(progress, counting=False).loglik

@@ -27,8 +27,6 @@ from irtdesk_engine.progress import Progress
 MOST_CATEGORIES = 2000
 # With fewer people the posterior is further from normal, and needs smaller steps.
 _NEARLY_NORMAL = 600
-# With more parameters, an acceptance of 0.8 makes steps just too short for seven to turn back, and a path takes 15.
-_MANY_PARAMETERS = 80
 _FLATTEST = 0.2
 _CLEARLY_NEGATIVE = -1.645
 
@@ -51,7 +49,7 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
     program = executable(program_file(model), progress)
     improper = ["sd_ability"] if priors == "none" and not model.has_slopes and _mixed_answers(fitted) < 3 else []
     is_large = fitted.n_answering >= _NEARLY_NORMAL
-    direction, peak = _by_marginal_ml(fitted, model, is_large, progress)
+    direction, peak = _by_marginal_ml(fitted, model, is_large, progress.within("Fitting by marginal ML first", 0))
     given = _items(fitted) | _priors(options, priors, improper)
     given |= {"has_slopes": int(model.has_slopes), "direction": direction}
     # With many people and weak priors, the posterior lies close around the peak of the likelihood.
@@ -73,13 +71,22 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
             break
     nodes = round(1.5 * nodes) if options.careful else nodes
     values = batches(patterns, around, nodes, likely, progress) | given
-    acceptance = 0.9 if model.program == "guessing" or not is_large else 0.8 if size <= _MANY_PARAMETERS else 0.7
     return Plan(
         Problem(program, values, prior_names(model), starts, covariance),
-        None if covariance is None else Effort(150, acceptance, learns_metric=False),
+        None if covariance is None else Effort(150, _acceptance(model, is_large, size), learns_metric=False),
         f"Ability was integrated out over {nodes} points.",
         kept_priors(improper),
     )
+
+
+def _acceptance(model: Model, is_large: bool, parameters: int) -> float:
+    """A path ends when it turns back, after 3, 7 or 15 steps, and steps shrink as parameters grow in number.
+
+    With a few hundred, those for an acceptance of 0.8 are just too short for 7, and longer ones halve the work.
+    """
+    if model.program == "guessing" or not is_large:
+        return 0.9
+    return 0.7 if 100 < parameters <= 450 else 0.8
 
 
 def _items(fitted: Responses) -> dict[str, Any]:

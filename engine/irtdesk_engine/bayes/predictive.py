@@ -7,12 +7,13 @@ import numpy as np
 
 from irtdesk_engine.analysis.raw_scores import raw_scores
 from irtdesk_engine.arrays import Bools, Floats
-from irtdesk_engine.bayes.draws import Draws, calibrations
+from irtdesk_engine.bayes.draws import Draws
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.simulation.draw import draw_answers
 
+_SIMULATING = "Simulating from the fit"
 _BUDGET = 10_000_000
 _MOST_SCORES = 60
 
@@ -57,11 +58,12 @@ def predictive_checks(fit: Fit, progress: Progress = SILENT) -> PredictiveChecks
 def _checks(fit: Fit, draws: Draws, progress: Progress) -> PredictiveChecks:
     fitted, rng = fit.fitted, np.random.default_rng(draws.seed)
     answering = fitted.answered > 0
-    possible = raw_scores(fitted)["possible"].to_numpy()[answering]
+    raw = raw_scores(fitted)
+    possible = raw["possible"].to_numpy()[answering]
     as_share = bool(np.ptp(possible) or possible[0] > _MOST_SCORES)
     edges = np.arange(possible[0] + 2) - 0.5
     if as_share:  # tenths or finer, over the stretch where the people are; the end bins take all beyond
-        seen, bins = raw_scores(fitted)["share"], int(np.clip(np.sqrt(possible.size), 10, 20))
+        seen, bins = raw["share"], int(np.clip(np.sqrt(possible.size), 10, 20))
         ends = max(np.floor(10 * seen.min() - 0.5), 0) / 10, min(np.ceil(10 * seen.max() + 0.5), 10) / 10
         edges = np.linspace(*ends, min(bins, max(5, int(np.median(possible)))) + 1)
 
@@ -71,13 +73,12 @@ def _checks(fit: Fit, draws: Draws, progress: Progress) -> PredictiveChecks:
         return people.astype(np.float64), counts / counts.sum(axis=1, keepdims=True)
 
     picks, simulated = draws.spread_out(int(np.clip(_BUDGET // fitted.score.size, 100, 400))), []
-    for done, calibration in enumerate(calibrations(draws.take(picks), fit.calibration)):
-        progress.report("Simulating from the fit", done / picks.size)
+    for pick, calibration in zip(picks, draws.each(picks, fit.calibration, progress, _SIMULATING), strict=True):
         # Where θ was integrated out the people are new, so that the check covers its assumed distribution too.
         theta = rng.normal(0, calibration.latent_sd, fitted.n_persons)
         if "ability" in draws.parameters:
-            theta[answering] = draws.pooled("ability")[picks[done]]
-        severity = draws.pooled("severity")[picks[done]] if "severity" in draws.parameters else None
+            theta[answering] = draws.pooled("ability")[pick]
+        severity = draws.pooled("severity")[pick] if "severity" in draws.parameters else None
         simulated.append(statistics(draw_answers(fitted, calibration, theta, rng, severity)))
     (people, shares), (all_people, all_shares) = statistics(fitted), map(np.array, zip(*simulated, strict=True))
     items = [Check.of(shares[i, :k], all_shares[:, i, :k]) for i, k in enumerate(fitted.n_categories.tolist())]

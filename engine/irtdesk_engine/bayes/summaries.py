@@ -17,6 +17,7 @@ from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import Progress
 
 QUANTILES = (0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
+_SCORING = "Scoring people"
 _BUDGET = 40_000_000
 _VALUES_AT_ONCE = 1_000_000
 
@@ -52,7 +53,7 @@ class Abilities:
     def of(cls, fitted: Responses, calibration: Calibration, grid: Grid, draws: Draws, progress: Progress) -> Self:
         table = np.full((2 + len(QUANTILES), fitted.n_persons), np.nan)
         table[:, fitted.answered > 0] = (
-            _sampled(draws.pooled("ability"))
+            _sampled(draws.pooled("ability"), progress)
             if "ability" in draws.parameters
             else _integrated(fitted, calibration, grid, draws, progress)
         )
@@ -65,11 +66,13 @@ class Abilities:
         return self.quantiles[low], self.quantiles[-1 - low]
 
 
-def _sampled(abilities: Floats) -> Floats:
-    parts = (part.astype(np.float64) for part in np.array_split(abilities, 1 + abilities.shape[1] // 500, axis=1))
-    return np.hstack(
-        [np.vstack([x.mean(axis=0), x.std(axis=0, ddof=1), np.quantile(x, QUANTILES, axis=0)]) for x in parts]
-    )
+def _sampled(abilities: Floats, progress: Progress) -> Floats:
+    parts, summaries = np.array_split(abilities, 1 + abilities.size // _VALUES_AT_ONCE, axis=1), []
+    for done, part in enumerate(parts):
+        progress.report(_SCORING, done / len(parts))
+        x = part.astype(np.float64)
+        summaries.append(np.vstack([x.mean(axis=0), x.std(axis=0, ddof=1), np.quantile(x, QUANTILES, axis=0)]))
+    return np.hstack(summaries)
 
 
 def _integrated(fitted: Responses, calibration: Calibration, grid: Grid, draws: Draws, progress: Progress) -> Floats:
@@ -80,7 +83,7 @@ def _integrated(fitted: Responses, calibration: Calibration, grid: Grid, draws: 
     )
     grid = Grid(grid.centre, grid.reach * widest, round(2.5 * widest * grid.size))
     picks = draws.spread_out(int(np.clip(_BUDGET // (patterns.size * grid.size), 200, 4000)))
-    mass = patterns.posteriors(draws.each(picks, calibration, progress, "Scoring people"), grid)
+    mass = patterns.posteriors(draws.each(picks, calibration, progress, _SCORING), grid)
     parts = np.array_split(mass, 1 + mass.size // _VALUES_AT_ONCE)
     return np.hstack([_summary(part, grid) for part in parts])[:, of_person]
 

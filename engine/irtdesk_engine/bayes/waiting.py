@@ -1,4 +1,4 @@
-"""How long Stan still needs, from the lines that it prints."""
+"""How long a slow job still needs, which for Stan is told from the lines that it prints."""
 
 import math
 import re
@@ -11,19 +11,36 @@ _ITERATION = re.compile(r"Iteration:\s*(\d+)")
 # A row of the optimiser's table. Its seventh column counts the gradients so far.
 _CLIMB = re.compile(r"\d+(?:\s+\S+){5}\s+(\d+)")
 _BETWEEN_REPORTS = 0.1
+_LEAST_DONE = 0.002
+
+
+class Timed(Progress):
+    """Adds the time left to each report, at the pace since the first, once `patience` seconds have passed."""
+
+    def __init__(self, whole: Progress, patience: float = 3.0) -> None:
+        super().__init__()
+        self._whole, self._patience, self._began = whole, patience, math.inf
+
+    def check(self) -> None:
+        self._whole.check()
+
+    def report(self, message: str, done: float | None = None) -> None:
+        self._began = min(self._began, now := time.monotonic())
+        if done and done > _LEAST_DONE and (spent := now - self._began) >= self._patience:
+            message = f"{message}, {time_left(spent * (1 - done) / done)}"
+        self._whole.report(message, done)
 
 
 def chain_reporter(chains: int, iterations: int, progress: Progress, doing: str) -> Callable[[int, str], None]:
-    reached, began, due = [0] * chains, math.inf, 0.0
+    reached, timed, due = [0] * chains, Timed(progress, _BETWEEN_REPORTS), 0.0
 
     def hear(chain: int, line: str) -> None:
-        nonlocal began, due
+        nonlocal due
         if found := _ITERATION.match(line):
-            reached[chain], began = int(found[1]), min(began, time.monotonic())  # reading the data sets no pace
-            if (spent := time.monotonic() - began) >= due:
-                due, done = spent + _BETWEEN_REPORTS, sum(reached) / (chains * iterations)
-                known = done > 0.1 or (spent > 3 and done > 0.002)
-                progress.report(f"{doing}, {time_left(spent * (1 - done) / done)}" if known else doing, done)
+            reached[chain] = int(found[1])
+            if (now := time.monotonic()) >= due:
+                due = now + _BETWEEN_REPORTS
+                timed.report(doing, sum(reached) / (chains * iterations))
 
     return hear
 
@@ -47,7 +64,7 @@ class Countdown(Progress):
             needed, spent = self._gradients * (ended - began) / max(many - few, 1), time.monotonic() - ended
             if needed > 1:
                 left = time_left(needed - spent) if spent < needed else "nearly done"
-                self._whole.report(f"{self._doing}, {left}", min(spent / needed, 1))
+                self._whole.report(f"{self._doing}, {left}")
 
 
 def time_left(seconds: float) -> str:

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 from irtdesk_engine.bayes.estimate import check_possible
 from irtdesk_engine.bayes.programs import executable, program_file
+from irtdesk_engine.bayes.waiting import Timed
 from irtdesk_engine.compiled import one_blas_thread
 from irtdesk_engine.errors import Cancelled
 from irtdesk_engine.models import model_named
@@ -83,12 +84,14 @@ class Run(ABC, Generic[Piece, Whole]):
 
     def _collect(self, futures: list[Future[dict[int, Piece]]], progress: Progress, doing: Callable[[], str]) -> None:
         done: queue.SimpleQueue[Future[dict[int, Piece]]] = queue.SimpleQueue()
+        timed = Timed(progress)
         try:
             for future in futures:
                 future.add_done_callback(done.put)
             while self.finished < self.total:
                 message = ": ".join(filter(None, [f"Replication {self.finished + 1:,} of {self.total:,}", doing()]))
-                progress.report(message, self.finished / self.total if self.total > 1 else None)
+                # The sampler's own message already ends with a time left.
+                (progress if doing() else timed).report(message, self.finished / self.total if self.total > 1 else None)
                 with suppress(queue.Empty):
                     self._pieces.update(done.get(timeout=0.05).result())
         finally:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -101,12 +101,13 @@ class Truth:
         """The data without their scores."""
         columns = {"group": self.group, "cluster": self.cluster}
         background = {name: codes for name, codes in columns.items() if codes is not None}
+        raters: pd.Index[Any] = pd.Index(self.raters)
         return Responses(
             tuple(map(Item, self.names, self.labels)),
             self.starts,
             self.item,
             np.zeros(self.answers, np.int8),
-            rater=None if self.rater is None else pd.Categorical.from_codes(self.rater, pd.Index(self.raters)),
+            rater=None if self.rater is None else pd.Categorical.from_codes(self.rater, raters),
             background=pd.DataFrame(background) if background else None,
             weights=self.weights,
             group=None if self.group is None else "group",

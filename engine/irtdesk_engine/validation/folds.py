@@ -12,6 +12,7 @@ from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.bayes.options import DEFAULT_SEED, check_seed
 from irtdesk_engine.bayes.processes import StanFailed
 from irtdesk_engine.bayes.programs import StanMissing
+from irtdesk_engine.bayes.waiting import Timed
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, Remedy, counted, most_serious_first
@@ -39,7 +40,7 @@ def cross_validate(
     """
     check_folds(folds, _responses(fit))
     check_seed(seed)
-    return fit.once(result_key(folds, seed), lambda: _cross_validate(fit, int(folds), int(seed), progress))
+    return fit.once(result_key(folds, seed), lambda: _cross_validate(fit, int(folds), int(seed), Timed(progress)))
 
 
 def result_key(folds: int, seed: int) -> Hashable:

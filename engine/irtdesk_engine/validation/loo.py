@@ -166,10 +166,8 @@ def _by_person(fit: Fit, draws: Draws, progress: Progress) -> tuple[int, Floats]
     """From the marginal likelihood of each distinct pattern of answers."""
     patterns, of_person = Patterns.of(fit.fitted)
     picks, figures = _picks(draws, patterns.size), []
-    drawn = [
-        (one, choose_grid(one, fit.fitted))
-        for one in draws.each(picks, fit.calibration, progress.within(_MESSAGE, 0), "")
-    ]
+    calibrations = draws.each(picks, fit.calibration, progress.within(_MESSAGE, 0), _MESSAGE)
+    drawn = [(calibration, choose_grid(calibration, fit.fitted)) for calibration in calibrations]
     batches = np.array_split(np.arange(patterns.size), 1 + patterns.size * picks.size // _VALUES_AT_ONCE)
     for done, batch in enumerate(batches):
         some, loglik = patterns.take(batch), np.empty((picks.size, batch.size))
