@@ -5,8 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from irtdesk_engine import Cancelled, Progress
 from irtdesk_engine.mml.lanes import WIDTH
 from irtdesk_engine.mml.missing import MissingInformation
+from irtdesk_engine.mml.uncertainty import inverse_information
 
 NODES, PEOPLE, GROUPS = 40, 25, 3
 
@@ -50,3 +52,12 @@ def test_any_widths_gaps_repeats_and_posteriors(seed):
     for first, end in pairwise(first_column):
         for column in range(first, end):
             assert band[column, : end - column] == pytest.approx(expected[column, column:end], abs=tolerance)
+
+
+def test_a_large_information_matrix_is_inverted_in_steps_that_can_be_cancelled():
+    gradients = np.random.default_rng(0).normal(size=(900, 650))
+    information, progress = gradients.T @ gradients, Progress()
+    np.testing.assert_allclose(inverse_information(information) @ information, np.eye(650), atol=1e-10)
+    progress.cancel()
+    with pytest.raises(Cancelled):
+        inverse_information(information, None, progress)

@@ -12,13 +12,14 @@ from irtdesk_engine.mml.information import complete_information, first_columns, 
 from irtdesk_engine.mml.m_step import scale_variances
 from irtdesk_engine.mml.parameters import Parameters, Priors
 from irtdesk_engine.mml.posterior import Posterior
-from irtdesk_engine.progress import Progress
+from irtdesk_engine.progress import SILENT, Progress
 
 # Past either size, the whole matrix costs too much, and items hardly affect each other except through the scale.
 MOST_PARAMETERS = 3000
 MOST_PER_PERSON = 600
 _LEAST_EIGENVALUE = 1e-6
 _WIDEST_ERROR = 5
+_SWEPT_AT_ONCE = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def uncertainty(
     sandwich = responses.weights is not None or responses.cluster is not None
     missing, filling = gradient_covariances(responses, posterior, not whole, sandwich and whole, progress)
     if whole:
-        covariance, scale = _whole_covariance(parameters, columns, complete, missing, filling), None
+        covariance, scale = _whole_covariance(parameters, columns, complete, missing, filling, progress), None
         blocks = [covariance[index[:, :, None], index[:, None, :]] for index in parameters.index]
         moments = covariance[parameters.n_for_items :, parameters.n_for_items :]
     else:
@@ -104,6 +105,7 @@ def _whole_covariance(
     complete: list[Floats],
     missing: Floats,
     filling: Floats | None,
+    progress: Progress,
 ) -> Floats:
     prior = parameters.prior_information(parameters.template)
     information = -(np.triu(missing) + np.triu(missing, 1).T)
@@ -120,7 +122,9 @@ def _whole_covariance(
         return (np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + prior)[free]
 
     covariance = np.zeros((size, size))
-    covariance[free] = inverse_information(gathered(information), None if filling is None else gathered(filling))
+    filling = None if filling is None else gathered(filling)
+    progress.check()
+    covariance[free] = inverse_information(gathered(information), filling, progress)
     return covariance
 
 
@@ -157,7 +161,7 @@ def _through_scale(scale: Floats, index: Ints) -> Floats:
     return np.einsum("dij,dik->ijk", scale[:, index], scale[:, index])
 
 
-def inverse_information(information: Floats, filling: Floats | None = None) -> Floats:
+def inverse_information(information: Floats, filling: Floats | None = None, progress: Progress = SILENT) -> Floats:
     """The inverse, or the sandwich of `filling` between two of it.
 
     Parameters that lie along a direction in which the likelihood is flat get NaN.
@@ -165,8 +169,9 @@ def inverse_information(information: Floats, filling: Floats | None = None) -> F
     scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-12))
     scaled, flat = information * scale * scale[:, None], np.zeros(len(scale), bool)
     try:
+        progress.check()
         np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(len(scaled)))
-        inverse = np.linalg.inv(scaled)
+        inverse = _swept(scaled, progress)
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(scaled)
         sound = values > _LEAST_EIGENVALUE
@@ -179,6 +184,19 @@ def inverse_information(information: Floats, filling: Floats | None = None) -> F
         inverse = inverse @ filling @ inverse
     inverse[flat] = inverse[:, flat] = np.nan
     return np.asarray(inverse, np.float64)
+
+
+def _swept(matrix: Floats, progress: Progress) -> Floats:
+    """A positive definite matrix's inverse by the sweep operator, in blocks, so that it can be cancelled."""
+    swept = matrix.copy()
+    for start in range(0, len(matrix), _SWEPT_AT_ONCE):
+        progress.check()
+        block = slice(start, start + _SWEPT_AT_ONCE)
+        pivot = np.linalg.inv(swept[block, block])
+        column = swept[:, block] @ pivot
+        swept -= column @ swept[block]
+        swept[:, block], swept[block], swept[block, block] = column, column.T, -pivot
+    return -swept
 
 
 def error_findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:
