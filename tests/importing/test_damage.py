@@ -81,6 +81,14 @@ def test_changed_bytes_give_a_reading_or_a_message(kind, tmp_path, children):
     assert len(children) > 3
 
 
+def test_value_labels_for_a_variable_that_does_not_exist(tmp_path):
+    """The SPSS library follows a null pointer here."""
+    path, record = written("sav", tmp_path), b"\x04\0\0\0\x01\0\0\0\x02"
+    path.write_bytes(path.read_bytes().replace(record + b"\0", record + b"\x15"))
+    with pytest.raises(InputError, match="SPSS file is cut short or damaged"):
+        read(path)
+
+
 def test_changed_bytes_in_text_give_a_reading_or_a_message():
     rng, outcomes = random.Random(1), set()
     for _ in range(60):

@@ -91,3 +91,18 @@ def test_text_is_decoded_alike_however_many_blocks_it_takes(monkeypatch, encodin
     monkeypatch.setattr(decoding, "_BLOCK", 500)
     rows = [*with_ids(scores(600, 4)), ["Zoë Müller", 1, 0, 1, 0]]
     assert decoding.as_utf8(as_text(rows, ending="\r\n").encode(encoding), None, SILENT)[0] == as_text(rows).encode()
+
+
+def test_a_row_kept_above_the_names_is_data():
+    reading = look([[1, 2, 3, 4, 5, 1], *grid(RATINGS)], header=2, keep_rows="1")
+    assert (reading.responses.names[0], reading.responses.n_persons) == ("Q1", 81)
+
+
+def test_the_items_of_a_long_file_cannot_be_its_people_too():
+    rows = [["id", "item", "resp"], *([f"S{who}", f"Q{at}", score] for (who, at), score in np.ndenumerate(RATINGS))]
+    assert "three different columns" in str(look(rows, id="item").question)
+
+
+def test_a_filter_that_leaves_no_weight():
+    rows = grid(RATINGS, before={"sex": [1, 2] * 40, "wgt": [0, 1.5] * 40})
+    assert "has the weight 0" in str(look(rows, where="sex=1", weight="wgt").question)

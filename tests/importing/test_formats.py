@@ -140,6 +140,10 @@ def test_a_short_last_line_that_is_no_data_needs_no_line_end(ending):
     assert matrix(look(as_text(ROWS) + ending)) == RIGHT.tolist()
 
 
+def test_a_last_line_may_lack_the_separator_that_ends_the_others():
+    assert matrix(look(as_text(ROWS).replace("\n", ",\n")[:-2])) == RIGHT.tolist()
+
+
 def test_truth_values_are_not_taken_for_the_numbers_that_name_their_columns(tmp_path):
     reading = look(write_workbook(tmp_path / "a.xlsx", A=grid(RIGHT > 0, [1, 2, 3, 4, 5, 6])), header=1)
     assert (matrix(reading), set(reading.sheet.columns[0].values)) == (RIGHT.tolist(), {"1", "TRUE", "FALSE"})

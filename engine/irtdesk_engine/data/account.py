@@ -51,9 +51,10 @@ _COLUMN_ROLES = {
 _SET_ASIDE = {
     UNKNOWN_ORDER: ("unordered_text", "Give the order of the answers to use them as items."),
     NO_KEY: ("unscored_options", "Give a key to use them as items."),
-    MENTIONS: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
-    OFF_SCALE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
-    NAMED_UNLIKE: ("possible_item", "If it is part of the test, make it an item (--also-items)."),
+    **dict.fromkeys(
+        (MENTIONS, OFF_SCALE, NAMED_UNLIKE),
+        ("possible_item", "If it is part of the test, make it an item (--also-items)."),
+    ),
 }
 
 
@@ -62,12 +63,9 @@ def about_sheet(sheet: Sheet, sheet_names: Sequence[str]) -> Iterator[Note]:
         others = [name for name in sheet_names if name != sheet.name]
         yield Decision("sheet", f"The responses are on the sheet {sheet.name}, not on {listing(others)}.")
     if sheet.separator:
-        parted = (
-            f"are separated by {sheet.separator}s"
-            if SEPARATORS.get(sheet.separator)
-            else f"are separated by {sheet.separator}"
-        )
-        yield Decision("separator", f"Cells {'have fixed widths' if sheet.separator == 'fixed' else parted}.")
+        by = f"{sheet.separator}s" if sheet.separator in SEPARATORS else sheet.separator
+        parted = "have fixed widths" if sheet.separator == "fixed" else f"are separated by {by}"
+        yield Decision("separator", f"Cells {parted}.")
         yield Decision("encoding", f"The text is read as {sheet.encoding}.")
 
 

@@ -200,4 +200,6 @@ def _wanted(responses: Responses, where: tuple[str, ...]) -> Bools:
     if not keep.any():
         values = listing([str(label) for label in cells.categories])
         raise InputError(f"Nobody has {listing(given)} in {name}. Its values are {values}.")
+    if responses.weights is not None and not responses.weights[keep].any():
+        raise InputError(f"Everyone with {listing(given)} in {name} has the weight 0.")
     return keep

@@ -40,7 +40,7 @@ def answers_in_order(reading: Reading, columns: Collection[str]) -> list[str]:
     elif not columns and items:
         usual = Counter(frozenset(item.labels) for item in items).most_common(1)[0][0]
         columns = {item.name for item in items if frozenset(item.labels) == usual}
-    turned = {name for one in reading.decisions if one.topic == "reverse" for name in one.columns}
+    turned = set(reading.reversed_items)
     places = {
         value_of(answer): len(item.labels) - 1 - score if item.name in turned else score
         for item in items

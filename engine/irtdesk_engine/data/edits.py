@@ -1,14 +1,13 @@
 """Changes to responses that are already read: the ones that mend a finding. They apply in order."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from irtdesk_engine.data.overrides import split_list
+from irtdesk_engine.data.overrides import join_list, split_list
+from irtdesk_engine.data.recoding import joined
 from irtdesk_engine.data.responses import MISSING, Item, Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import few_words, listing
@@ -40,9 +39,7 @@ class Edit:
 
     def __str__(self) -> str:
         """As `parse` reads it."""
-        out = io.StringIO()
-        csv.writer(out).writerow(self.words)
-        return f"{self.action}={out.getvalue()[:-2]}"
+        return f"{self.action}={join_list(self.words)}"
 
 
 def edited(responses: Responses, edits: Iterable[Edit]) -> Responses:
@@ -86,9 +83,7 @@ def _join(responses: Responses, words: Words) -> Responses:
     places = [place for place, label in enumerate(item.labels) if label in wanted]
     if len(places) < max(2, len(wanted)) or places[-1] - places[0] >= len(places):
         raise InputError(f"To join categories of {item.name}, name neighbours among {listing(item.labels, 12)}.")
-    first, last = places[0], places[-1]
-    labels = (*item.labels[:first], "+".join(item.labels[first : last + 1]), *item.labels[last + 1 :])
-    scores = [min(score, first) + max(score - last, 0) for score in range(len(item.labels))]
+    labels, scores = joined(item.labels, places[0], places[-1])
     return _rescored(responses, {index: (replace(item, labels=labels), scores)})
 
 

@@ -54,6 +54,10 @@ class Reading:
         """The scales of a questionnaire, going by item names, each of which can be picked as `items`."""
         return scales_in(self.offered)
 
+    @property
+    def reversed_items(self) -> tuple[str, ...]:
+        return next((decision.columns for decision in self.decisions if decision.topic == "reverse"), ())
+
 
 @dataclass(frozen=True)
 class _Items:
@@ -187,7 +191,8 @@ class Examination:
 
     def _key(self, fields: Sequence[Field]) -> Key | None:
         reading, given = self._reading, self._overrides.key
-        key = find_key(given, reading.source, reading.sheet, self._plan.rows, [field.name for field in fields])
+        known = [field.name for field in fields]
+        key = find_key(given, reading.source, reading.sheet, self._plan.rows, known, self._progress)
         # A marked test may still carry its key.
         return key if key and (given or fits(key, fields)) else None
 
@@ -197,7 +202,7 @@ class Examination:
         self._decide(columns=roles.columns, repeats=overrides.repeats or ("attempts" if overrides.rater else "rows"))
         if self._plan.having("count"):
             self._decide(layout="patterns")
-        elif overrides.layout == "patterns":
+        elif overrides.layout == "patterns" or overrides.count:
             raise Question("count", "Say which column holds the count of each pattern (--count).")
         at = {table.fields[index]: index for index in self._plan.having("item")}
 

@@ -25,8 +25,8 @@ def recoded(
         return tuple(known[at] for at in positions(wanted, known, "item") if known[at] in by_name)
 
     for merge in overrides.merge:
-        scope, _, joined = merge.rpartition("=")
-        labels = tuple(label.strip() for label in _PLUS.split(joined))
+        scope, _, parts = merge.rpartition("=")
+        labels = tuple(label.strip() for label in _PLUS.split(parts))
         scoped = picked([scope]) if scope else tuple(by_name)
         changed = {name: item for name in scoped if (item := _merged(by_name[name], labels))}
         if scoped and not changed:
@@ -38,6 +38,12 @@ def recoded(
         by_name |= {name: _reversed(by_name[name]) for name in names}
         decisions.append(Decision("reverse", f"Reversed: {listing(names)}.", names))
     return list(by_name.values()), decisions
+
+
+def joined(labels: Sequence[str], first: int, last: int) -> tuple[tuple[str, ...], list[int]]:
+    """A scale with these categories and those between as one, and the new score of each old one."""
+    scores = [min(score, first) + max(score - last, 0) for score in range(len(labels))]
+    return (*labels[:first], "+".join(labels[first : last + 1]), *labels[last + 1 :]), scores
 
 
 def _reversed(item: ItemPlan) -> ItemPlan:
@@ -54,8 +60,5 @@ def _merged(item: ItemPlan, labels: Sequence[str]) -> ItemPlan | None:
     first, last = found[0], found[-1]
     if last - first >= len(found):
         raise InputError(f"{listing(labels)} cannot be merged, as they are not neighbours on the scale of {item.name}.")
-    return replace(
-        item,
-        labels=(*item.labels[:first], "+".join(item.labels[first : last + 1]), *item.labels[last + 1 :]),
-        scores=tuple((answer, min(score, first) + max(score - last, 0)) for answer, score in item.scores),
-    )
+    shorter, scores = joined(item.labels, first, last)
+    return replace(item, labels=shorter, scores=tuple((answer, scores[score]) for answer, score in item.scores))

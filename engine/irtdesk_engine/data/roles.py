@@ -12,6 +12,8 @@ from irtdesk_engine.data.rules.kinds import kinds_of
 from irtdesk_engine.data.table import Field, Table
 from irtdesk_engine.errors import InputError
 
+_THREE_COLUMNS = "The person, the item and the response must be three different columns."
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -29,7 +31,7 @@ def long_columns(table: Table, kinds: Sequence[str], overrides: Overrides) -> tu
     if overrides.long:
         person, item, response = (positions([name], table.names)[0] for name in overrides.long)
         if len({person, item, response}) < 3:
-            raise InputError("The person, the item and the response must be three different columns.")
+            raise InputError(_THREE_COLUMNS)
         return (person, item, response), CHOSEN
     if overrides.count or overrides.layout not in (None, "long"):
         return None
@@ -46,6 +48,8 @@ def long_roles(table: Table, kinds: Sequence[str], triple: long.Triple, reason: 
     plans = _chosen(table, overrides)
     if overrides.id and not overrides.long:
         triple = (positions([overrides.id], table.names)[0], *triple[1:])
+        if triple[0] in triple[1:]:
+            raise InputError(_THREE_COLUMNS)
     roles: tuple[Role, ...] = ("id", "item name", "response")
     plans = {index: plan for index, plan in plans.items() if plan.role != "id"}
     plans |= {index: ColumnPlan(table.names[index], role, reason) for index, role in zip(triple, roles, strict=True)}

@@ -92,7 +92,7 @@ def _order(look: Look, desk: Desk, selected: set[str]) -> Form:
 
 def _reverse(look: Look, desk: Desk, selected: set[str]) -> Form:
     names = [item.name for item in look.reading.plan.items if not item.key]
-    now = {name for decision in look.reading.decisions if decision.topic == "reverse" for name in decision.columns}
+    now = set(look.reading.reversed_items)
     title = "Which items are reverse-keyed?"
     if not names:
         return Form(title, "Only ratings and marks can be reversed. For an item with a key, change the key.")
@@ -173,14 +173,15 @@ def _separator(look: Look, desk: Desk, selected: set[str]) -> Form:
     return Form(title, "", [typed], lambda: look.overrides.changed(separator=typed.text() or None), typed)
 
 
-def _slipped_rows(look: Look, desk: Desk, selected: set[str]) -> Form:
+def _doubtful_rows(look: Look, desk: Desk, selected: set[str]) -> Form:
     numbers = look.reading.question.values if look.reading.question else ()
     with_rows = partial(look.overrides.with_rows, [int(number) - 1 for number in numbers], look.reading.sheet.n_rows)
+    noun, title = ("row", "Is this row sound?") if len(numbers) == 1 else ("rows", "Are these rows sound?")
     buttons = [
-        answer(f"Leave out {'row' if len(numbers) == 1 else 'rows'} {listing(numbers, 3)}", desk, with_rows(False)),
-        answer("Read as they stand", desk, with_rows(True)),
+        answer(f"Leave out {noun} {listing(numbers, 3)}", desk, with_rows(False)),
+        answer("Read as it stands" if len(numbers) == 1 else "Read as they stand", desk, with_rows(True)),
     ]
-    return Form("Are these rows sound?" if len(numbers) > 1 else "Is this row sound?", "", buttons)
+    return Form(title, "", buttons)
 
 
 FORMS: dict[str, Callable[[Look, Desk, set[str]], Form]] = {
@@ -196,5 +197,5 @@ FORMS: dict[str, Callable[[Look, Desk, set[str]], Form]] = {
     "long": _long,
     "count": _count,
     "separator": _separator,
-    "skip_rows": _slipped_rows,
+    "skip_rows": _doubtful_rows,
 }

@@ -48,7 +48,7 @@ def fill_column_menu(menu: QMenu, reading: Reading, columns: Collection[int], ch
     menu.addSeparator()
     selected = set(names)
     items = [item.name for item in plan.items if not item.key and item.name in selected]
-    reversed_now = [name for one in reading.decisions if one.topic == "reverse" for name in one.columns]
+    reversed_now = reading.reversed_items
     are_reversed = bool(items) and set(items) <= set(reversed_now)
     others = [name for name in reversed_now if name not in selected]
     entry = action(

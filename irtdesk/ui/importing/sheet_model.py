@@ -40,7 +40,7 @@ class SheetModel(QAbstractTableModel):
         self.reading, self.plan = reading, reading.plan
         self._height, self._width = reading.sheet.n_rows, reading.sheet.n_columns
         self._items = {item.name: item for item in self.plan.items}
-        self._reversed = {name for one in reading.decisions if one.topic == "reverse" for name in one.columns}
+        self._reversed = set(reading.reversed_items)
         self._scores: dict[int, dict[Value, int] | None] = {}
 
     def rowCount(self, parent: Index = _ROOT) -> int:

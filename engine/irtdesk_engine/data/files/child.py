@@ -20,7 +20,8 @@ Coded = tuple["array[int]", list[Any]]
 """Some rows of a column: codes, and the cells to which they point."""
 
 _SURELY_DATA = 100_000
-_CELLS_PER_CHUNK = 500_000
+_LEAST_CHUNK, _MOST_CHUNK = 500_000, 20_000_000
+"""In cells."""
 
 
 def _workbook(data: bytes, wanted: str | None) -> Iterator[Message]:
@@ -37,7 +38,7 @@ def _workbook(data: bytes, wanted: str | None) -> Iterator[Message]:
         height, width = (cells.end[0] + 1, cells.end[1] + 1) if cells.end else (0, 0)
         yield "table", (name, height, width, size := cells.height * cells.width)
         rows = cells.iter_rows() if cells.end else iter(())
-        while chunk := list(islice(rows, max(_CELLS_PER_CHUNK // 10 // max(width, 1), 500))):
+        while chunk := list(islice(rows, max(50_000 // max(width, 1), 500))):
             margin = [[""] * len(chunk)] * (width - len(chunk[0]))  # rows lack the empty columns on their left
             yield "rows", [_coded(_without_truths(column)) for column in (*margin, *zip(*chunk, strict=True))]
         if size >= _SURELY_DATA:
@@ -56,7 +57,7 @@ def _labelled(data: bytes, program: str) -> Iterator[Message]:
     height, width = about.number_rows or 0, len(about.column_names)
     yield "table", ("", height, width, height * width)
     # Each chunk is found by reading from the start, so their number is kept small.
-    step = max(_CELLS_PER_CHUNK // max(width, 1), min(height // 16, 40 * _CELLS_PER_CHUNK // max(width, 1)), 1)
+    step = min(max(height * width // 16, _LEAST_CHUNK), _MOST_CHUNK) // max(width, 1) + 1
     for done in count(0, step):
         chunk, found = read(row_offset=done, row_limit=step)
         yield "rows", (columns := [_coded(cells) for cells in chunk.values()])

@@ -47,7 +47,11 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
         _check_quotes(columns, character)
     is_spaced = not any(column.filled.all() for column in columns) and _has_only_empty_lines(data, character)
     return Sheet(
-        columns, separator=separator, encoding=encoding, is_spaced=is_spaced, is_cut=_is_cut(data, character, rows)
+        columns,
+        separator=separator,
+        encoding=encoding,
+        is_spaced=is_spaced,
+        is_cut=_is_cut(data, character, rows, len(columns)),
     )
 
 
@@ -132,11 +136,16 @@ def _check_quotes(columns: tuple[Column, ...], separator: str) -> None:
                     raise InputError(f"A stray quotation mark in row {row} joins it to the rows below.")
 
 
-def _is_cut(data: bytes, separator: str, rows: list[list[str]]) -> bool:
+def _is_cut(data: bytes, separator: str, rows: list[list[str]], n_columns: int) -> bool:
     line = data[data.rfind(b"\n") + 1 :].decode()
     last, widths = _split(line, separator), {len(row) for row in rows[1:-1]}
     closes_a_cell_of_several_lines = line.count('"') % 2 == 1
-    return len(widths) == 1 and bool(last) and len(last[0]) < min(widths) and not closes_a_cell_of_several_lines
+    return (
+        len(widths) == 1
+        and bool(last)
+        and len(last[0]) < min(*widths, n_columns)
+        and not closes_a_cell_of_several_lines
+    )
 
 
 def _characters(lines: list[str]) -> np.ndarray:

@@ -45,9 +45,8 @@ class Workbook:
             raise InputError(_cause(str(error), b"opendocument" in self._data[:100])) from error
         if not names:
             raise InputError("It has no sheet of cells.")
-        self._sheets = {
-            name: Sheet(tuple(cells.columns(progress)), name) for name, cells in tables.items()
-        } | self._sheets
+        for name, cells in tables.items():
+            self._sheets.setdefault(name, Sheet(tuple(cells.columns(progress)), name).without_blank_tail())
         if wanted is None:
             self._sizes, self._is_surveyed = {name: cells.size for name, cells in tables.items()}, True
         return tuple(names), visible

@@ -13,7 +13,8 @@ from irtdesk_engine.findings import listing
 
 def table_of(sheet: Sheet, header: int | None, others: Sequence[RowPlan]) -> Table:
     rows, index = data_rows(sheet, (other.row for other in others))
-    above = [other.row for other in others if other.role == "header" and (not rows.size or other.row < rows[0])]
+    first = rows[0] if rows.size else sheet.n_rows
+    above = [other.row for other in others if other.row == header or (other.role == "header" and other.row < first)]
     headings = [sheet.row(row) for row in sorted(above, key=lambda row: row != header)]
     typed = _typed_names(headings) if header is not None else [column.name for column in sheet.columns]
     names = unique_names(typed if header is not None else (name or f"V{at + 1}" for at, name in enumerate(typed)))

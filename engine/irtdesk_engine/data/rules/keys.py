@@ -19,6 +19,7 @@ from irtdesk_engine.data.table import Field
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import counted
 from irtdesk_engine.limits import LIMITS
+from irtdesk_engine.progress import Progress
 
 KEY_FILE = re.compile(r"\.(csv|tsv|txt|dat|key|xlsx?|ods)$", re.IGNORECASE)
 _KEY_SHEET = re.compile(r"\bkeys?\b|solution|correct|lösung|schlüssel|corrigé|clave|^answers$")
@@ -48,7 +49,7 @@ class Key:
 
 
 def find_key(
-    given: str | None, source: Source, sheet: Sheet, rows: Sequence[RowPlan], known: Sequence[str]
+    given: str | None, source: Source, sheet: Sheet, rows: Sequence[RowPlan], known: Sequence[str], progress: Progress
 ) -> Key | None:
     """`known` holds the names of the columns, or of the items of a long file."""
     if given == "none":
@@ -59,12 +60,13 @@ def find_key(
         if row is not None and len(known) == sheet.n_columns:
             return Key(f"in row {row + 1}", _filled(dict(zip(known, sheet.row(row), strict=True))))
         others = [name for name in source.sheet_names if name != sheet.name and _KEY_SHEET.search(folded(name))]
-        small = [other for other in map(source.sheet, others) if 0 < min(other.n_rows, other.n_columns) <= 6]
+        sheets = (source.sheet(name, progress=progress) for name in others)
+        small = [other for other in sheets if 0 < min(other.n_rows, other.n_columns) <= 6]
         with suppress(InputError):  # a sheet called Key may be a legend
             return _from_sheet(small[0], known, f"on the sheet {small[0].name}") if small else kept
         return None
     if given.startswith("sheet:"):
-        return kept or _from_sheet(source.sheet(given[6:]), known, f"on the sheet {given[6:]}")
+        return kept or _from_sheet(source.sheet(given[6:], progress=progress), known, f"on the sheet {given[6:]}")
     for path in (Path(given), source.path.parent / given):
         if os.path.isfile(path):  # noqa: PTH113, as Path.is_file fails on a key too long to be a file name
             return _from_file(Source(path), known)

@@ -11,7 +11,7 @@ from irtdesk_engine.data.rules.kinds import NUMBERS, is_word_scale
 from irtdesk_engine.data.rules.trait import Trait
 
 NAMED_UNLIKE = "its values would suit an item, but it is not named like the items"
-BEHAVES_ALIKE = "it is not named like the items, but has their scale and rises with their total"
+BEHAVES_ALIKE = "it is not named like the items, but has their scale and goes with their total"
 OFF_SCALE = "it stands at the edge of the items, on another scale than theirs"
 
 
