@@ -133,6 +133,7 @@ FACTORS, TRUTH = "contents/results/0/factor_fits/0", "contents/document/studies/
         (["this year.csv"], "tables/calibrations/0/items/0/parameters", [1.0], "not those of its model"),
         (["this year.csv"], f"{FIT}/held", [True], "other items than anchors"),
         (["grades.csv", "hierarchical"], f"{FIT}/draws/parameters/0/1", shorter, "wrong size"),
+        (["bayesian.csv", "rasch"], f"{FIT}/draws/parameters/0/1", np.zeros_like, "not the mean of its draws"),
         (["dimensions.csv"], f"{FACTORS}/parameters", narrower, "not those of the factors"),
         (["dimensions.csv"], f"{FACTORS}/moments", narrower, "other people"),
         (["dimensions.csv"], f"{FACTORS}/structure/kind", "testlet", "not those of the factors"),

@@ -104,7 +104,7 @@ class SavedFit:
         require(is_held == (None if self.held is None else self.held.tolist()), "a fit holds other items than anchors")
         calibration = calibration_of(self.model, fitted.n_categories, self.parameters, self.populations)
         if self.draws:
-            _check_draws(self.draws, fitted, self.model)
+            _check_draws(self.draws, fitted, self.model, calibration.latent_sd)
         return Fit(
             responses,
             fitted,
@@ -122,7 +122,7 @@ class SavedFit:
         )
 
 
-def _check_draws(draws: Draws, fitted: Responses, model: Model) -> None:
+def _check_draws(draws: Draws, fitted: Responses, model: Model, latent_sd: float) -> None:
     shapes = {values.shape for values in draws.transitions.values()}
     require(draws.transitions.keys() == set(_TRANSITIONS) and len(shapes) == 1, "the sampler's record is incomplete")
     ((chains, length),) = shapes
@@ -145,6 +145,8 @@ def _check_draws(draws: Draws, fitted: Responses, model: Model) -> None:
         least, most = 0 if name.startswith(("guessing", "sd_")) else -_WILDEST, 1 if name == "guessing" else _WILDEST
         is_sound = values.shape[:2] == (chains, length) and values.shape[2] in sizes[name]
         require(is_sound and within(values, least, most), f"the draws of {name} are of the wrong size, or out of range")
+    if "sd_ability" in names and model != HIERARCHICAL:  # their ratio sets the size of the grid for scores
+        require(0.5 < draws.parameters["sd_ability"].mean() / latent_sd < 2, "the SD of θ is not the mean of its draws")
 
 
 def _check_grid(grid: Grid) -> None:
