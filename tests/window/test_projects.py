@@ -184,9 +184,11 @@ def test_a_study_alone_is_a_project_and_a_running_one_stays_with_its_work(window
 def test_every_kind_of_saved_analysis_shows(window, session):
     open_file(window, KEPT / f"format-{VERSION}.irtdesk")
     page = turn_to(window.workspace, "Items")
-    for row, analysis in enumerate(session.document.analyses):
+    unseen = {analysis.spec for analysis in session.document.analyses}
+    for row in range(len(unseen)):
         window.workspace.sidebar.analyses.setCurrentRow(row)
-        assert (session.fit is None) == (analysis.spec.data.name == "waiting.csv")
+        unseen.remove(session.spec)
+        assert (session.fit is None) == (session.spec.data.name == "waiting.csv")
         settle(window)
         assert page.up_to_date or isinstance(page.error, NotApplicable) or session.fit is None
     assert not window.isWindowModified()
