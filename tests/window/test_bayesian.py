@@ -93,7 +93,7 @@ def test_a_bayesian_fit_waits_for_its_button_and_its_options_reach_the_command(s
     click(dialog, "Stan program…")
     program = dialog.findChild(ProgramDialog)
     program.save(tmp_path / "mine.stan")
-    assert "matrix<lower=0>[N, I + T] answers" in (tmp_path / "mine.stan").read_text()
+    assert "row_vector<lower=1>[N] frequency" in (tmp_path / "mine.stan").read_text()
     program.accept()
     click(dialog, "Fit")
     settle(window)
