@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 import irtdesk_engine as irt
 import plain
+from factored import alike, scales
 from irtdesk_engine.dimensions.information import covariance
 
 
@@ -96,6 +97,7 @@ def general_and_two_sets(model, kind, seed, **options):
         ("2pl", "correlated", THREE, 0.5),
         ("grm", "correlated", TWO, 0.85),
         ("gpcm", "correlated", TWO, -0.4),
+        ("pcm", "correlated", THREE, 0.99),
         ("3pl", "correlated", [0, 1] * 6, 0.6),
         ("rasch", "correlated", THREE, 0.5),
         ("rsm", "correlated", TWO, 0.5),
@@ -114,7 +116,8 @@ def test_the_fit_is_the_mode_of_the_plain_likelihood_and_scores_are_its_posterio
     assert result.converged
     assert result.integration_error < 0.01
     assert result.loglik == pytest.approx(slow.logliks(slow.x).sum(), abs=0.02)
-    if model not in ("3pl", "rsm"):  # the one has a prior, and the other's steps are tied
+    # The 3PL has a prior, the RSM's steps are tied, and a correlation of 0.99 ends on the boundary.
+    if model not in ("3pl", "rsm") and correlation != 0.99:
         assert result.n_parameters == slow.x.size
         for direction in np.random.default_rng(0).normal(size=(3, slow.x.size)) * list(slow.errors.values()):
             rise = slow.logliks(slow.x + 1e-3 * direction).sum() - slow.logliks(slow.x - 1e-3 * direction).sum()
@@ -185,3 +188,13 @@ def test_cross_products_are_close_to_the_observed_information_in_a_large_sample(
     result = irt.fit_factors(responses, factors, kind="testlet")
     cheap = covariance(result.fitted, result.runs, result.estimate.surface, irt.Progress(), cross_products=True)
     assert np.sqrt(cheap.diagonal()) == pytest.approx(np.sqrt(result.covariance().diagonal()), rel=0.08)
+
+
+def test_cross_products_are_not_too_large_with_ten_people_for_each_parameter():
+    table, sets, *_ = scales(alike(3, 0.6), 1200, 20, missing=0.5)
+    result = irt.fit_factors(table, sets, kind="testlet")
+    cheap = covariance(result.fitted, result.runs, result.estimate.surface, irt.Progress(), cross_products=True)
+    free = cheap.diagonal() > 0
+    assert np.median(np.sqrt(cheap.diagonal()[free] / result.covariance().diagonal()[free])) == pytest.approx(
+        1, abs=0.02
+    )

@@ -10,6 +10,7 @@ import pytest
 import irtdesk_engine as irt
 from factored import alike, answers, scales
 from irtdesk_engine.data.tables import as_responses
+from irtdesk_engine.dimensions import point
 from irtdesk_engine.dimensions.structure import Structure, sets_by_prefix
 
 TRUTH = np.array(
@@ -177,3 +178,25 @@ def test_guessing_on_hard_items_still_reaches_the_mode():
     assert result.converged and result.integration_error < 0.1
     assert result.loglik > result.one_factor.loglik
     assert result.correlations.iloc[0, 1] == pytest.approx(0.9, abs=0.1)
+
+
+def test_items_keep_their_errors_when_some_factors_are_one():
+    """At r = 1 some of the correlations' angles have no effect, and the information is singular along them."""
+    for seed in range(5, 10):
+        result = irt.fit_factors(*scales(np.ones((4, 4)), 150, 4, seed)[:2])
+        assert "same_factor" in codes(result)
+        assert np.median(result.items["se_a"] / result.one_factor.items["se_a"]) == pytest.approx(1, abs=0.15)
+
+
+def test_testlets_that_have_no_effect_need_few_nodes_and_fit_as_one_factor_does():
+    result = irt.fit_factors(*scales(np.ones((2, 2)), 3000, 6, 1)[:2], "rasch", kind="testlet")
+    assert result.estimate.surface.inner.size == 8 and result.integration_error < 0.01
+    assert 0 <= result.loglik - result.one_factor.loglik + 0.01 < 3
+
+
+def test_the_first_fit_says_that_it_is_preparing(monkeypatch):
+    monkeypatch.setattr(point, "_USED", set())
+    heard, data = [], scales(alike(2, 0.5), 100)[:2]
+    for _ in range(2):
+        irt.fit_factors(*data, progress=irt.Progress(lambda message, _: heard.append(message)))
+    assert heard.count("Preparing the engine for several factors") == 1

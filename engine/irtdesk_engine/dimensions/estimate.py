@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,8 @@ from irtdesk_engine.progress import Progress
 
 _MOST_CELLS = 20_000_000
 _MOST_ROUNDS = 4
+_MEMORY = 40
+"""Of the climb. A cycle costs far more than with one factor, and ridges are longer."""
 _MOST_FULL_CYCLES = 100
 _MOST_POINTS = 5e7
 """In one pass over everyone, beyond which a lattice is made no finer."""
@@ -47,9 +50,11 @@ class _Climb(Climb[FactorPoint]):
         self, responses: Responses, runs: list[Patterns], parameters: FactorParameters, progress: Progress
     ) -> None:
         super().__init__(parameters, progress)
+        self._secants = deque(maxlen=_MEMORY)
         self._responses, self._runs, self._factors = responses, runs, parameters
         self._n_persons, self._chosen_for = responses.n_answering, np.zeros(2)
         self._nodes = choose_nodes(parameters, parameters.start(), responses)
+        self._may_coarsen = True
 
     @abstractmethod
     def estimate(self) -> FactorEstimate: ...
@@ -61,9 +66,10 @@ class _Climb(Climb[FactorPoint]):
             self._chosen_for = outline
             (grid, inner), (old, old_inner) = choose_nodes(self._factors, vector, self._responses), self._nodes
             finer = grid.spacing < 0.95 * old.spacing
-            finer_inner = inner and old_inner and inner.spacing < 0.95 * old_inner.spacing
-            if finer or finer_inner:
-                self._nodes = grid if finer else replace(old), inner if finer_inner else old_inner
+            # Specific factors may fade away, and then need few nodes.
+            other = inner and old_inner and (inner.size > old_inner.size or (self._may_coarsen and inner != old_inner))
+            if finer or other:
+                self._nodes = grid if finer else replace(old), inner if other else old_inner
 
     def _upright_mode(self, vector: Floats) -> tuple[FactorPoint, bool]:
         """The mode at which most items rise with their factors, and whether it was reached."""
@@ -78,7 +84,7 @@ class _Climb(Climb[FactorPoint]):
         self, surface: Surface, of_run: Callable[[Patterns], tuple[Expected, Floats]]
     ) -> tuple[Expected, Floats]:
         """An E-step that also gives everyone's posterior moments."""
-        surface.tabulate()
+        surface.tabulate(self._progress)
         total, moments = None, np.full((2, self._responses.n_persons, self._factors.n_scores), np.nan)
         for run, (expected, own) in zip(self._runs, each_in_parallel(of_run, self._runs), strict=True):
             total, moments[:, run.people.persons] = expected if total is None else total + expected, own
@@ -89,7 +95,7 @@ class _Climb(Climb[FactorPoint]):
 class _OnGrids(_Climb):
     def _point(self, vector: Floats) -> FactorPoint:
         surface = Surface(self._factors, vector, *self._nodes)
-        return FactorPoint(surface, expect(self._runs, surface, self._progress), self._n_persons)
+        return FactorPoint(surface, expect(self._runs, surface, self._progress), self._n_persons, self._progress)
 
     def estimate(self) -> FactorEstimate:
         here, converged = self._upright_mode(self._factors.start())
@@ -101,7 +107,7 @@ class _OnGrids(_Climb):
             error = abs(expected.loglik - here.loglik)
             if error < GRID_TOLERANCE or 2 * finer.probability.size > _MOST_CELLS or not converged:
                 return FactorEstimate(here.surface, expected.loglik, converged, self.cycles, error, moments)
-            self._nodes = finer.grid, finer.inner
+            self._nodes, self._may_coarsen = (finer.grid, finer.inner), False
             here, _, converged = self.to_mode(here.vector)
 
 
@@ -127,7 +133,7 @@ class _OnLattices(_Climb):
         lifted = replace(
             expected, loglik=expected.loglik + self._plane(surface), gradient=expected.gradient + self._pair_tilt
         )
-        point = FactorPoint(surface, lifted, self._n_persons)
+        point = FactorPoint(surface, lifted, self._n_persons, self._progress)
         point.gradient += self._tilt
         return point
 
@@ -138,7 +144,7 @@ class _OnLattices(_Climb):
     def _full(self, surface: Surface, rule: Rule) -> tuple[FactorPoint, Floats]:
         fine = replace(surface, grid=Grid.spaced(0, surface.grid.reach, surface.grid.spacing / rule.closeness))
         expected, moments = self._gathered(fine, partial(integrate, surface, fine, rule, self._progress))
-        point = FactorPoint(fine, expected, self._n_persons)
+        point = FactorPoint(fine, expected, self._n_persons, self._progress)
         point.surface, point.grid = surface, surface.grid
         return point, moments
 

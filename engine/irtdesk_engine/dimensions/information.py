@@ -22,14 +22,19 @@ from irtdesk_engine.progress import Progress
 
 _MESSAGE = "Finding standard errors"
 _NUDGE = 3e-4
-# Past this many people × nodes × parameters, and with so many people for each parameter, cross-products serve.
+_ON_A_CIRCLE = 0.1
+"""The least that is known of an angle. At r = ±1 a factor's later angles go idle, and would blank items' errors."""
+# Cross-products serve past this many people × nodes × parameters, given so many people for each parameter.
 _MOST_WORK, _PERSONS_PER_PARAMETER = 1e9, 20
+# Past this many people × parameters², as in an item bank, half as many people will do.
+_MOST_PRODUCTS = 1e10
 
 
 def by_cross_products(responses: Responses, surface: Surface) -> bool:
     """Whether the information is taken as Σ ggᵀ over people, which in a large sample is much the same."""
     n, size = responses.n_answering, int(surface.parameters.free.sum())
-    return surface.inner is not None and n >= _PERSONS_PER_PARAMETER * size and n * surface.n_nodes * size > _MOST_WORK
+    wanted = _PERSONS_PER_PARAMETER * size / (2 if n * size**2 > _MOST_PRODUCTS else 1)
+    return surface.inner is not None and n >= wanted and n * surface.n_nodes * size > _MOST_WORK
 
 
 @one_blas_thread()
@@ -39,7 +44,7 @@ def covariance(
     """In the order of the parameters. With weights or clusters, the sandwich. NaN along a flat direction."""
     parameters, cluster = surface.parameters, responses.clusters
     progress.report(_MESSAGE, 0)
-    surface.tabulate()
+    surface.tabulate(progress)
     columns, sandwich = Columns(surface, progress), responses.weights is not None or cluster is not None
     gathered = partial(_gathered, columns.place, parameters.size)
     observed, filling = np.zeros((columns.size, columns.size)), np.zeros((parameters.size, parameters.size))
@@ -66,14 +71,15 @@ def covariance(
     if not parameters.has_general:
         _fill_angles(information, surface, runs, responses.n_answering, progress)
     free, result = np.ix_(parameters.free, parameters.free), np.zeros(information.shape)
-    progress.check()
-    result[free] = inverse_information((information + prior)[free], (filling + prior)[free] if sandwich else None)
+    inside = (filling + prior)[free] if sandwich else None
+    result[free] = inverse_information((information + prior)[free], inside, progress)
+    if cross_products:  # the inverse of a sample's products is too large by about this much
+        result *= 1 - parameters.free.sum() / responses.n_answering
     return result
 
 
 def _fill_complete(information: Floats, surface: Surface, columns: Columns, counts: Floats, progress: Progress) -> None:
-    for block, index in surface.pieces():
-        progress.check()
+    for block, index in surface.pieces(progress):
         own, curves = (
             columns.first[block.items, None] + np.arange(index.shape[1]),
             partial(surface.curves, block.family),
@@ -86,11 +92,13 @@ def _fill_angles(information: Floats, surface: Surface, runs: list[Patterns], n:
 
     def gradient(change: Floats | float) -> Floats:
         nudged = replace(surface, vector=surface.vector + change)
-        return FactorPoint(nudged, expect(runs, nudged, progress), n).gradient
+        return FactorPoint(nudged, expect(runs, nudged, progress), n, progress).gradient
 
     here, size = gradient(0), surface.parameters.size
     for angle in range(surface.parameters.n_for_items, size):
         information[angle] = information[:, angle] = (here - gradient(_NUDGE * np.eye(1, size, angle)[0])) / _NUDGE
+    idle = surface.parameters.n_for_items + np.flatnonzero(surface.parameters.pairs[1])
+    information[idle, idle] = np.maximum(information[idle, idle], _ON_A_CIRCLE)
 
 
 def _prior_information(parameters: FactorParameters, vector: Floats, progress: Progress) -> Floats:

@@ -55,7 +55,8 @@ class Lattices:
         while done < n:
             progress.check()
             tree = aligned(room, WIDTH), np.empty((room, 2)), np.empty(room, np.int64), np.empty(size + 1, np.int64)
-            reached = _sum_trees(*tables, *given, done, *tree, mass, sums, products, moments)
+            arguments = *tables, *given, done, *tree, mass, sums, products, moments
+            reached = _sum_trees(*arguments)
             done, room = max(reached, -1 - reached), room * (4 if reached < 0 else 1)
         volumes = np.where(self.counts, 1, self.steps / math.sqrt(2 * math.pi)).prod(axis=1)
         below = np.tril(products[:, :, :size], -1)
@@ -170,15 +171,14 @@ def _sum_trees(
                 below, at = points[np.uint64(point), 0], points[np.uint64(point), 1]
                 points[np.uint64(parents[np.uint64(point)]), 0] += below
                 node, t, _, rise, bend = _spline(splines, own, at)
-                centred, share, people = rise - t * bend, below / total, weights[p] * below / total
+                share, people = below / total, weights[p] * below / total
                 mass[own, np.uint64(node - 1)] += people * 0.5 * (t - 0.5) ** 2
                 mass[own, np.uint64(node)] += people * (0.75 - t * t)
                 mass[own, np.uint64(node + 1)] += people * 0.5 * (t + 0.5) ** 2
                 slopes = slopes + load(lanes, point * WIDTH) * spread(share * rise / spacing)
                 # The mean and variance of θ given its shared part, by Tweedie's formula.
-                bend += t * (
-                    0.5 * (splines[own, np.uint64(node + 2)] - splines[own, np.uint64(node - 2)]) - 2 * centred
-                )
+                across = splines[own, np.uint64(node + 2)] - splines[own, np.uint64(node - 2)]
+                bend += t * (0.5 * across - 2 * (rise - t * bend))  # the spline's own is the same all round a node
                 x = theta[0] + at * spacing + noise * rise / spacing
                 one, two = one + share * x, two + share * (x * x + noise + bend * (noise / spacing) ** 2)
             store(products, (p * size + level) * WIDTH, slopes)

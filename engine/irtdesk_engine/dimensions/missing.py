@@ -18,7 +18,7 @@ from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread
 from irtdesk_engine.mml.missing import MissingInformation
 from irtdesk_engine.progress import Progress
 
-_LEAST_WEIGHT = 1e-6
+_LEAST_WEIGHT = 1e-8
 _PRODUCTS_BETWEEN_CHECKS = 1e9
 
 Missing = tuple[Floats, Floats, Floats]
@@ -42,8 +42,7 @@ class Columns:
         shape = (surface.inner.size, surface.grid.size) if surface.inner else (surface.grid.size, 1)
         self._gradients = np.zeros((shape[1], self._first_row[-1], widths.max(), shape[0]))
         """[line, category row, parameter, node]: d log P."""
-        for block, index in surface.pieces():
-            progress.check()
+        for block, index in surface.pieces(progress):
             by_row = log_gradients(*surface.curves(block.family, block.x)).swapaxes(1, 2)
             by_line = np.moveaxis(by_row.reshape(block.rows.size, -1, *shape), 3, 0)
             self._gradients[:, block.rows, : index.shape[1]] = by_line
@@ -89,21 +88,24 @@ def through_general(
     general, weights, answers = Reduced(run, surface).general(), run.weights, run.answers
     general[general < _LEAST_WEIGHT] = 0
     general /= general.sum(axis=1, keepdims=True) + 1e-300
-    logs = surface.probability.reshape(-1, surface.levels.size, surface.grid.size)
+    probability = surface.probability.reshape(-1, surface.levels.size, surface.grid.size)
     rows = surface.parameters.template.first_row[answers.item] + answers.score
-    uses = csr_array((np.ones(rows.size), rows, answers.starts), shape=(answers.n_persons, len(logs)))
+    uses = csr_array((np.ones(rows.size), rows, answers.starts), shape=(answers.n_persons, len(probability)))
     person, pattern = run.person_of_use, run.people.phrases
     total, gradients = columns.empty_total(), np.zeros((weights.size, columns.size))
     for node in np.flatnonzero(general.any(axis=0)).tolist():
         progress.check()
         posterior = general[:, node]
-        likely = np.flatnonzero(np.bincount(pattern, posterior[person]))
-        given = uses[likely] @ np.log(logs[:, :, node])
+        users = np.bincount(pattern, posterior[person] > 0)
+        likely = np.flatnonzero(users)
+        given = uses[likely] @ np.log(probability[:, :, node])
         given = np.exp(given - given.max(axis=1, keepdims=True)) * surface.level_weights
         given /= given.sum(axis=1, keepdims=True)
         if not cross_products:
-            mass = np.bincount(pattern, (weights * posterior)[person]).astype(np.float64)
-            columns.add_within(total, run, node, likely, mass[likely], given)
+            mass = np.bincount(pattern, (weights * posterior)[person])[likely].astype(np.float64)
+            # Far out on the general factor, only the middle of the line holds enough of a person to count.
+            counts = given * (mass / users[likely])[:, None] > _LEAST_WEIGHT
+            columns.add_within(total, run, node, likely, mass, given * counts)
         row_of_pattern = np.zeros(answers.n_persons, np.intp)
         row_of_pattern[likely] = np.arange(likely.size)
         for persons in columns.batches(np.flatnonzero(posterior)):

@@ -8,9 +8,13 @@ from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.dimensions.parameters import FactorParameters
 from irtdesk_engine.mml.grid import Grid, spacing_for
+from irtdesk_engine.mml.lanes import WIDTH
 from irtdesk_engine.models.calibration import Calibration
 
 _PLACES = np.linspace(-3, 3, 13)
+_WIDEST = 0.55
+_ONE_LANE = Grid(0, 4.2, WIDTH)
+"""For specific factors about which the answers say next to nothing."""
 _MOST_NODES = 256
 """Along either side of a grid of two factors, unless the log-likelihood then proves inaccurate."""
 
@@ -24,17 +28,19 @@ def choose_nodes(parameters: FactorParameters, vector: Floats, responses: Respon
         information = np.zeros((owner.max() + 1, _PLACES.size))
         np.add.at(information, owner, along.information(_PLACES))
         steepest = along.per_item(lambda family, x: family.steepness(x)).max()
-        return min(spacing_for(1 + exposure * information.max(), steepest, n), 0.55)
+        return spacing_for(1 + exposure * information.max(), steepest, n)
 
     together = 0 * parameters.factor
     if not parameters.has_general:  # highly correlated factors make each other's posteriors as sharp as one test's
-        return Grid.spaced(0, 7, spacing(calibration, together)), None
+        return Grid.spaced(0, 7, min(spacing(calibration, together), _WIDEST)), None
     # Whatever the answers leave unknown of one factor blurs an item's curve along the other.
     general, specific = vector[parameters.slope], parameters.specific_slopes(vector)
-    grid, inner = (
-        Grid.spaced(0, 5.5, spacing(_with_slopes(calibration, own, np.hypot(1, other / 6)), owner))
+    along, across = (
+        spacing(_with_slopes(calibration, own, np.hypot(1, other / 6)), owner)
         for own, other, owner in ((general, specific, together), (specific, general, parameters.factor + 1))
     )
+    grid = Grid.spaced(0, 5.5, min(along, _WIDEST))
+    inner = _ONE_LANE if across > 0.95 * _ONE_LANE.spacing else Grid.spaced(0, 5.5, across)
     return replace(grid, size=min(grid.size, _MOST_NODES)), replace(inner, size=min(inner.size, _MOST_NODES))
 
 

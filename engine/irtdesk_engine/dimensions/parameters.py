@@ -132,10 +132,8 @@ class FactorParameters(Parameters):
             own = vector[self.specific]
             vector[self.specific] = own * _majority(own, self.factor + 1)[self.factor + 1]
         elif (signs < 0).any():
-            turned = self.correlations(vector) * np.outer(signs, signs) - (1 - 1e-9) * LEAST_EIGENVALUE * np.eye(
-                signs.size
-            )
-            root = np.linalg.cholesky(turned)
+            turned = self.correlations(vector) * np.outer(signs, signs)
+            root = np.linalg.cholesky(turned - (1 - 1e-9) * LEAST_EIGENVALUE * np.eye(signs.size))
             rest = np.sqrt(np.cumsum(root[:, :0:-1] ** 2, axis=1))[:, ::-1]
             vector[self.n_for_items :] = np.arctan2(rest, root[:, :-1])[self.pairs]
         vector[self.slope] = vector[self.slope] * signs[owner]

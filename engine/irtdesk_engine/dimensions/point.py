@@ -14,26 +14,34 @@ from irtdesk_engine.dimensions.surface import Expected, Surface
 from irtdesk_engine.mml.m_step import item_fisher, item_steps
 from irtdesk_engine.progress import Progress
 
+_USED: set[type] = set()
+"""The E-steps whose kernels have been loaded or, the first time on a computer, compiled."""
+
 
 def expect(runs: list[Patterns], surface: Surface, progress: Progress) -> Expected:
+    posteriors = Reduced if surface.inner else Propagated
+    if posteriors not in _USED:
+        progress.report("Preparing the engine for several factors")
+        _USED.add(posteriors)
+
     def of_run(run: Patterns) -> Expected:
         progress.check()
-        return (Reduced if surface.inner else Propagated)(run, surface).expected()
+        return posteriors(run, surface).expected()
 
-    surface.tabulate()
+    surface.tabulate(progress)
     return reduce(add, each_in_parallel(of_run, runs))
 
 
 class FactorPoint:
     """The objective, its gradient and its rough curvature."""
 
-    def __init__(self, surface: Surface, expected: Expected, n_persons: float) -> None:
+    def __init__(self, surface: Surface, expected: Expected, n_persons: float, progress: Progress) -> None:
         parameters, self.vector = surface.parameters, surface.vector
         self.surface, self.grid, self.calibration = surface, surface.grid, parameters.calibration(self.vector)
         log_prior, self.gradient, self._curvature = parameters.log_prior(self.vector, self.calibration)
         self.loglik, self.pair_gradient = expected.loglik, expected.gradient
         self.value, self._fisher, pooled = expected.loglik + log_prior, [], np.zeros(parameters.size)
-        for block, index in surface.pieces():
+        for block, index in surface.pieces(progress):
             fisher = item_fisher(block, index, *surface.curves(block.family, block.x), expected.counts, self.gradient)
             np.add.at(pooled, index, fisher.diagonal(axis1=1, axis2=2))
             self._fisher.append((index, fisher))

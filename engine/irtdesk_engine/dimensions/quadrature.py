@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gamma
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.dimensions.lattice import MOST_HERMITE, Lattices
@@ -51,7 +52,7 @@ class Rule:
 
     def points(self, size: Ints | int) -> Floats:
         """About how many there are for one person in so many dimensions: the volume of a ball."""
-        return np.take([1, 2, math.pi, 4.19, 4.93, 5.26], size) * (self.radius / self.spacing) ** size
+        return np.power(math.sqrt(math.pi) * self.radius / self.spacing, size) / gamma(size / 2 + 1)
 
 
 def integrate(coarse: Surface, fine: Surface, rule: Rule, progress: Progress, run: Patterns) -> tuple[Expected, Floats]:

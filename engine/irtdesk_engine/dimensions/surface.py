@@ -12,6 +12,7 @@ from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.models.calibration import Block
 from irtdesk_engine.models.family import Family
+from irtdesk_engine.progress import SILENT, Progress
 
 _CELLS_AT_ONCE = 300_000
 
@@ -58,17 +59,19 @@ class Surface:
     def correlations(self) -> Floats:
         return self.parameters.correlations(self.vector)
 
-    def tabulate(self) -> None:
+    def tabulate(self, progress: Progress) -> None:
         """Work out the tables now, rather than once in each thread."""
-        _ = self.probability, self.correlations
+        if "probability" not in vars(self):
+            vars(self)["probability"], _ = self._probability(progress), self.correlations
 
-    def pieces(self) -> Iterator[tuple[Block, Ints]]:
+    def pieces(self, progress: Progress) -> Iterator[tuple[Block, Ints]]:
         """Blocks of items, few enough to stay in the cache, with all their parameters and the places of those."""
         for block, index in zip(self.parameters.template.blocks, self.parameters.wide, strict=True):
             rows = block.rows.reshape(len(index), -1)
             fitting = 1 + _CELLS_AT_ONCE // (index.shape[1] * rows.shape[1] * self.n_nodes)
             step = len(index) if block.family.n_shared else fitting
             for first in range(0, len(index), step):
+                progress.check()
                 own = slice(first, first + step)
                 piece = replace(block, items=block.items[own], rows=rows[own].ravel(), x=self.vector[index[own]])
                 yield piece, index[own]
@@ -76,8 +79,11 @@ class Surface:
     @cached_property
     def probability(self) -> Floats:
         """[category row, node]."""
+        return self._probability(SILENT)
+
+    def _probability(self, progress: Progress) -> Floats:
         table = np.empty((self.parameters.template.first_row[-1], self.levels.size, self.grid.size))
-        for block, _ in self.pieces():
+        for block, _ in self.pieces(progress):
             found = block.family.probabilities(self._at_levels(block.family, block.x), self.grid.theta)
             by_level = found.reshape(len(block.x), self.levels.size, -1, self.grid.size)
             table[block.rows.reshape(len(block.x), -1)] = by_level.swapaxes(1, 2)
