@@ -37,6 +37,11 @@ def test_the_constants_recover_the_second_years_mean_and_sd(model, size, method)
     assert not found.findings
 
 
+def test_one_item_to_leave_out_can_be_given_as_a_plain_name():
+    found = irt.link(*two_years("2pl", 1, persons=500), leave_out="Q10", purify=False)
+    assert found.items.index[~found.items["used"]].tolist() == ["Q10"]
+
+
 def test_an_exact_change_of_scale_is_undone_exactly():
     old = pd.DataFrame({"a": [0.8, 1.1, 1.9, 1.4, 0.6], "b": [-1.0, 0.2, 0.5, 1.4, -0.3]}, list("VWXYZ"))
     found = irt.link(old.assign(a=old["a"] * 1.3, b=(old["b"] + 0.4) / 1.3), old)

@@ -18,6 +18,7 @@ from irtdesk_engine.anchors.table import as_anchors
 from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.findings import Finding, counted, listing
+from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import SILENT, Progress
 
@@ -28,8 +29,8 @@ LINK_METHODS = {
 LEAST_COMMON, FEW_COMMON = 3, 5
 DRIFT, LEVEL = 0.05, 0.05
 """An item has drifted if its curves lie this share of its range apart, and its parameters differ significantly."""
-_Z = np.linspace(-4, 4, 41)
-_NORMAL = np.exp(-(_Z**2) / 2) / np.exp(-(_Z**2) / 2).sum()
+_STANDARD = Grid(0, 4, 41)
+_NORMAL = _STANDARD.normal(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,8 @@ def link(
     newer = as_anchors(new, progress=progress)
     older = as_anchors(old, newer.model.name, progress)
     pair, unlike = _Pair.of(newer, older)
-    used = ~np.isin(pair.names, list(leave_out))
+    left = [leave_out] if isinstance(leave_out, str) else list(leave_out)
+    used = ~np.isin(pair.names, left)
     if used.sum() < LEAST_COMMON:
         shared = f"{'only ' * bool(used.any())}{counted(int(used.sum()), 'item') if used.any() else 'none'}"
         aside = f" {listing(unlike)} {'has' if len(unlike) == 1 else 'have'} other categories in each." * bool(unlike)
@@ -128,10 +130,8 @@ class _Pair:
             raise InputError(f"A link needs at least {LEAST_COMMON} common items, but {cause}.")
         ours, theirs = zip(*alike, strict=True)
         mean, sd = old.population or old.standard
-        names = [anchor.name for anchor in ours]
-        return cls(
-            names, new.calibration(ours), old.calibration(theirs), alike, mean + sd * _Z, new.model.has_slopes
-        ), unlike
+        names, theta = [anchor.name for anchor in ours], mean + sd * _STANDARD.theta
+        return cls(names, new.calibration(ours), old.calibration(theirs), alike, theta, new.model.has_slopes), unlike
 
     def solve(self, method: str, used: Bools) -> tuple[Linear, Floats]:
         """The change of scale, and the jackknife standard errors of its origin and unit over the items."""
@@ -140,9 +140,8 @@ class _Pair:
 
     def _mean_sigma(self, used: Bools) -> tuple[Linear, Floats]:
         """Marco's (1977) method, on all thresholds."""
-        sums = np.array([[[b.size, b.sum(), b @ b] for b in _reported(side, "b")] for side in (self.new, self.old)])[
-            :, used
-        ]
+        sides = (_reported(side, "b") for side in (self.new, self.old))
+        sums = np.array([[[b.size, b.sum(), b @ b] for b in side] for side in sides])[:, used]
         total = sums.sum(axis=1, keepdims=True)
         count, first, second = np.concatenate([total, total - sums], axis=1).transpose(2, 0, 1)
         means = first / count

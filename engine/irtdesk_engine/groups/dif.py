@@ -1,7 +1,7 @@
 """Differential item functioning: whether people of equal ability in different groups answer an item alike."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from irtdesk_engine.groups.likelihood_ratio import LEVEL, MESSAGE, Tester, Tests
 from irtdesk_engine.groups.mantel_haenszel import Comparison, compare, stratified_counts
 from irtdesk_engine.groups.split import LEAST_ANSWERS, SplitFit, Splitter
 from irtdesk_engine.limits import LIMITS
+from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.models.family import Family
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -22,8 +23,7 @@ from irtdesk_engine.result import Fit
 MODERATE, LARGE = 0.05, 0.10
 """Sizes of DIF, as shares of an item's range of scores."""
 LEAST_ANCHORS = 3
-_Z = np.linspace(-4.5, 4.5, 61)
-_NORMAL = np.exp(-(_Z**2) / 2) / np.exp(-(_Z**2) / 2).sum()
+_STANDARD = Grid(0, 4.5, 61)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,14 +87,14 @@ class Dif:
         base = self.groups.index(reference) if reference in self.groups else 0
         shares, fits = self.splitter.fit.group_shares[: len(self.groups)], (self.unsplit, self.adjusted)
         d, adjusted = (effect_sizes(fit.calibration.populations, shares, base)[0] for fit in fits)
-        gaps = [(curves[group] - curves[base]) @ _NORMAL for group, curves in enumerate(self._totals)]
+        gaps = [(curves[group] - curves[base]) @ _STANDARD.normal(0, 1) for group, curves in enumerate(self._totals)]
         table = pd.DataFrame({"d": d, "d_adjusted": adjusted, "total_gap": gaps}, pd.Index(self.groups, name="group"))
         table.iloc[base] = np.nan
         return table
 
     @cached_property
     def _totals(self) -> list[Floats]:
-        return [self.total_curves(mean + sd * _Z) for mean, sd in self.adjusted.calibration.populations]
+        return [self.total_curves(mean + sd * _STANDARD.theta) for mean, sd in self.adjusted.calibration.populations]
 
 
 def dif(fit: Fit, anchors: Iterable[str] | None = None, purify: bool = True, progress: Progress = SILENT) -> Dif:
@@ -139,7 +139,7 @@ def _dif(fit: Fit, chosen: frozenset[str] | None, purify: bool, progress: Progre
         "size": size,
         "flag": np.where(flagged, np.where(size >= LARGE, "large", "moderate"), ""),
     }
-    table = pd.DataFrame(columns).join(pd.DataFrame(map(asdict, against_others)).add_prefix("mh_"))
+    table = pd.DataFrame(columns).join(pd.DataFrame(map(vars, against_others)).add_prefix("mh_"))
     table.index = pd.Index(fit.fitted.names, name="item")
     way = "chosen" if chosen is not None else "purified" if purify else "all"
     adjusted = _adjusted(splitter, tester, tests, flagged, way, progress.within(MESSAGE, 1))
@@ -165,7 +165,7 @@ def _expected(splitter: Splitter, item: int, probabilities: Floats) -> Floats:
 def _gaps(splitter: Splitter, tests: Tests, item: int) -> Floats:
     """[(signed, unsigned), group]: its curve less the others' mean curve, averaged over its own people.
 
-    These are Meade's (2010) SIDS and, as a share of the range, UIDS. For categories in no order, the unsigned
+    These are Meade's (2010) SIDN and, as a share of the range, UIDN. For categories in no order, the unsigned
     gap is the share of people whose answer would change.
     """
     family, (means, sds) = _family(splitter, item), tests.populations[item].T

@@ -39,9 +39,8 @@ def _flags(result: Dif) -> Iterator[Finding]:
     flagged = table[table["flag"] != ""].sort_values("size", ascending=False)
     if flagged.empty:
         small = int((table["p_adjusted"] < LEVEL).sum())
-        aside = f" {counted(small, 'item')} {'differs' if small == 1 else 'differ'} by too little to matter." * (
-            small > 0
-        )
+        differ = "differs" if small == 1 else "differ"
+        aside = f" {counted(small, 'item')} {differ} by too little to matter." if small else ""
         yield Finding("no_dif", "info", f"No item was found to work differently between the groups.{aside}", why=_WHY)
         return
     names, column = tuple(flagged.index), result.splitter.responses.group

@@ -69,20 +69,17 @@ class Tester:
         free = self.testable & ~anchors
         base = splitter.refit(free, self.unsplit, progress.within(message, 0)) if free.any() else self.unsplit
         statistic, unconverged = np.full(n_items, np.nan), np.zeros(n_items, bool)
-        parameters, populations = (
-            [base.of_item(item) for item in range(n_items)],
-            [base.calibration.populations] * n_items,
-        )
+        parameters = [base.of_item(item) for item in range(n_items)]
+        populations = [base.calibration.populations] * n_items
         batches = [*self._batches(self.testable & anchors), *self._batches(free)]
         for done, batch in enumerate(batches):
             changed = free.copy()
             changed[batch] ^= True
             other = splitter.refit(changed, base, progress.within(message, done / len(batches)))
             narrow, wide = (other, base) if free[batch[0]] else (base, other)
-            alone = batch.size == 1
-            gain = (
-                wide.loglik - narrow.loglik if alone else splitter.gains(free | changed, narrow, wide, progress)[batch]
-            )
+            gain: Floats | float = wide.loglik - narrow.loglik
+            if batch.size > 1:
+                gain = splitter.gains(free | changed, narrow, wide, progress)[batch]
             statistic[batch] = 2 * np.maximum(gain, 0)
             unconverged[batch] = not (base.converged and other.converged)
             for item in batch:
