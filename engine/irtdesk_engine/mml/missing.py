@@ -2,6 +2,7 @@
 
 Over one person's posterior the gradient is nearly a polynomial in θ. On polynomials that are orthonormal under that
 posterior, its coefficients c give the covariance as Σ ccᵀ, and four or eight of them do the work of twenty nodes.
+Where they would not, as beside a runaway slope, the nodes themselves are used.
 """
 
 import numpy as np
@@ -13,7 +14,9 @@ from irtdesk_engine.mml.lanes import WIDTH, aligned, lane_sum, load, spread, sto
 _LEAST_WEIGHT = 1e-8
 _LEFT_OUT = 1e-6
 """The share of a person's variance that the polynomials may miss."""
-_AT_ONCE = 4
+_AT_ONCE, _MOST_TERMS = 4, 12
+_FEW_COLUMNS = 40
+"""With fewer, finding the polynomials takes longer than they save."""
 # The kernel's lists: a person's likely nodes, the first column of each lane that they touch, the columns that they
 # touch, and where each of those is kept.
 _NODES, _LANES, _COLUMNS, _PLACES = range(4)
@@ -64,9 +67,8 @@ class MissingInformation:
             banded,
             np.repeat([1.0, 0.0], WIDTH),
             np.empty((4, max(size, nodes)), np.int64),
-            np.empty((nodes + _AT_ONCE + 1, nodes)),
-            aligned(nodes, pitch),
-            aligned(_AT_ONCE, pitch, cleared=True),
+            np.empty((_MOST_TERMS + 1, nodes)),
+            aligned(_MOST_TERMS + nodes + _AT_ONCE, pitch, cleared=True),
             total,
             means,
         )
@@ -87,23 +89,23 @@ def _add(
     mask: Floats,
     lists: Ints,
     basis: Floats,
-    values: Floats,
     terms: Floats,
     total: Floats,
     means: Floats,
 ) -> None:
-    """`values` gets a person's gradient at each likely node, in just those lanes of columns that the person touches.
+    """`terms` gets the coefficients and then, `values` further on, √posterior·(gradient − its mean) at each likely node.
 
-    `basis` gets the polynomials at those nodes, after a first row that holds the posterior there.
+    Its rows hold just those lanes of columns that the person touches. `basis` gets √posterior times each polynomial.
     """
-    nodes, widest, pitch, stride = table.shape[1], table.shape[2], values.shape[1], total.shape[1]
+    nodes, widest, pitch, stride = table.shape[1], table.shape[2], terms.shape[1], total.shape[1]
+    values = _MOST_TERMS * pitch
     for person in range(len(posterior)):
         likely = lanes = touched = 0
         mass = centre = 0.0
         for node in range(nodes):
             share = posterior[person, node]
             if share > _LEAST_WEIGHT:
-                lists[_NODES, likely], basis[0, likely], basis[1, likely] = node, share, 1.0
+                lists[_NODES, likely], basis[0, likely] = node, np.sqrt(share)
                 likely, mass, centre = likely + 1, mass + share, centre + node * share
         if likely == 0:
             continue
@@ -115,8 +117,8 @@ def _add(
             first, end = first_column[i], first_column[i + 1]
             covered = covered if covered > first else first // WIDTH * WIDTH
             while covered < end:
-                for r in range(likely):
-                    store(values, r * pitch + lanes * WIDTH, spread(0.0))
+                for r in range(likely + _AT_ONCE):
+                    store(terms, values + r * pitch + lanes * WIDTH, spread(0.0))
                 lists[_LANES, lanes], lanes, covered = covered, lanes + 1, covered + WIDTH
             shift = lanes * WIDTH - covered
             for column in range(first if first > listed else listed, end):  # none, for a repeated attempt
@@ -125,67 +127,67 @@ def _add(
             for column in range(first, end, WIDTH):
                 own = load(mask, WIDTH - (end - column if end - column < WIDTH else WIDTH))
                 for r in range(likely):
-                    cell, source = (
-                        r * pitch + column + shift,
-                        (row * nodes + lists[_NODES, r]) * widest + column - first,
-                    )
-                    store(values, cell, load(values, cell) + own * load(table, source))
+                    cell, source = values + r * pitch + column + shift, (row * nodes + lists[_NODES, r]) * widest
+                    store(terms, cell, load(terms, cell) + own * load(table, source + column - first))
 
         running = spread(0.0)
         for lane in range(0, lanes * WIDTH, WIDTH):
             less = spread(0.0)
             for r in range(likely):
-                less = less + load(values, r * pitch + lane) * spread(basis[0, r])
+                less = less + load(terms, values + r * pitch + lane) * spread(basis[0, r] ** 2)
             less = less * spread(-1 / mass)
             store(terms, lane, less)
             for r in range(likely):
-                centred = load(values, r * pitch + lane) + less
-                weighted = centred * spread(basis[0, r])
-                store(values, r * pitch + lane, weighted)
-                running = running + centred * weighted
+                value = (load(terms, values + r * pitch + lane) + less) * spread(basis[0, r])
+                store(terms, values + r * pitch + lane, value)
+                running = running + value * value
         for one in range(touched if means.size else 0):
             means[person, lists[_COLUMNS, one]] = -weight[person] * terms[0, lists[_PLACES, one]]
 
-        variance = left = lane_sum(running)
-        m = 2
-        while m <= likely and left > _LEFT_OUT * variance:
-            for degree in range(m, m + _AT_ONCE):
-                _next_polynomial(basis, degree, lists, centre, likely)
+        left, m = lane_sum(running), 0
+        enough = _LEFT_OUT * left
+        while left > enough and m < _MOST_TERMS and m + _AT_ONCE < likely and touched >= _FEW_COLUMNS:
+            _more_polynomials(basis, m + 1, lists, centre, likely)
             running = spread(0.0)
             for lane in range(0, lanes * WIDTH, WIDTH):
                 a = b = c = d = spread(0.0)
                 for r in range(likely):
-                    value = load(values, r * pitch + lane)
-                    a, b = a + value * spread(basis[m, r]), b + value * spread(basis[m + 1, r])
-                    c, d = c + value * spread(basis[m + 2, r]), d + value * spread(basis[m + 3, r])
-                store(terms, lane, a)
-                store(terms, pitch + lane, b)
-                store(terms, 2 * pitch + lane, c)
-                store(terms, 3 * pitch + lane, d)
+                    value = load(terms, values + r * pitch + lane)
+                    a, b = a + value * spread(basis[m + 1, r]), b + value * spread(basis[m + 2, r])
+                    c, d = c + value * spread(basis[m + 3, r]), d + value * spread(basis[m + 4, r])
+                store(terms, m * pitch + lane, a)
+                store(terms, (m + 1) * pitch + lane, b)
+                store(terms, (m + 2) * pitch + lane, c)
+                store(terms, (m + 3) * pitch + lane, d)
                 running = running + a * a + b * b + c * c + d * d
             m, left = m + _AT_ONCE, left - lane_sum(running)
 
+        low, high = (0, m) if left <= enough else (_MOST_TERMS, _MOST_TERMS + likely)
+        share = weight[person]
+        for m in range(low, high, _AT_ONCE):
             for one in range(touched):
-                here, place, share = lists[_COLUMNS, one] * stride, np.uint64(lists[_PLACES, one]), weight[person]
-                a, b = spread(share * terms[0, place]), spread(share * terms[1, place])
-                c, d = spread(share * terms[2, place]), spread(share * terms[3, place])
-                first = np.int64(place) if banded else np.int64(place) // WIDTH * WIDTH
+                here, place = lists[_COLUMNS, one] * stride, lists[_PLACES, one]
+                a, b = spread(share * terms[m, place]), spread(share * terms[m + 1, place])
+                c, d = spread(share * terms[m + 2, place]), spread(share * terms[m + 3, place])
+                first = place if banded else place // WIDTH * WIDTH
                 for lane in range(first, first + widest if banded else lanes * WIDTH, WIDTH):
                     cell = here + (lane - first if banded else lists[_LANES, np.uint64(lane // WIDTH)])
-                    product = a * load(terms, lane) + b * load(terms, pitch + lane)
-                    product = product + c * load(terms, 2 * pitch + lane) + d * load(terms, 3 * pitch + lane)
+                    source = m * pitch + lane
+                    product = a * load(terms, source) + b * load(terms, source + pitch)
+                    product = product + c * load(terms, source + 2 * pitch) + d * load(terms, source + 3 * pitch)
                     store(total, cell, load(total, cell) + product)
 
 
 @kernel
-def _next_polynomial(basis: Floats, m: int, lists: Ints, centre: float, likely: int) -> None:
-    """Multiply the last by θ, take out its part along each earlier one, and scale it. Past the last, give 0."""
-    for r in range(likely):
-        basis[m, r] = (lists[_NODES, r] - centre) * basis[m - 1, r] if m <= likely else 0.0
-    for earlier in range(1, m + 1):
-        product = 0.0
+def _more_polynomials(basis: Floats, first: int, lists: Ints, centre: float, likely: int) -> None:
+    """Each is the last times θ, less its part along each earlier one, and scaled to length 1."""
+    for m in range(first, first + _AT_ONCE):
         for r in range(likely):
-            product += basis[0, r] * basis[m, r] * basis[earlier, r]
-        factor = product if earlier < m else 1 - 1 / np.sqrt(product + 1e-300)
-        for r in range(likely):
-            basis[m, r] -= factor * basis[earlier, r]
+            basis[m, r] = (lists[_NODES, r] - centre) * basis[m - 1, r]
+        for earlier in range(m + 1):
+            product = 0.0
+            for r in range(likely):
+                product += basis[m, r] * basis[earlier, r]
+            factor = product if earlier < m else 1 - 1 / np.sqrt(product)
+            for r in range(likely):
+                basis[m, r] -= factor * basis[earlier, r]
