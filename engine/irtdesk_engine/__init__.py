@@ -1,6 +1,13 @@
 """The statistics of IRT Desk: `read` a file, `fit` a model, and ask the `Fit`."""
 
+from irtdesk_engine.analysis.classical import classical
+from irtdesk_engine.analysis.dependence import q3
+from irtdesk_engine.analysis.dropout import drop_out
+from irtdesk_engine.analysis.item_fit import item_fit
+from irtdesk_engine.analysis.overall_fit import m2, srmsr
+from irtdesk_engine.analysis.person_fit import person_fit
 from irtdesk_engine.analysis.plausible_values import plausible_values
+from irtdesk_engine.analysis.score_table import score_table
 from irtdesk_engine.analysis.scores import SCORE_METHODS
 from irtdesk_engine.anchors.common_items import link
 from irtdesk_engine.anchors.table import anchor_table
@@ -52,21 +59,29 @@ __all__ = [
     "StanMissing",
     "Study",
     "anchor_table",
+    "classical",
     "compare_groups",
     "cross_validate",
     "dif",
+    "drop_out",
     "explore",
     "fit",
     "fit_factors",
+    "item_fit",
     "link",
     "loo",
+    "m2",
+    "person_fit",
     "plan",
     "plausible_values",
+    "q3",
     "rank_models",
     "read",
     "recover",
+    "score_table",
     "setup_stan",
     "simulate",
+    "srmsr",
     "suggest_model",
     "warm_up",
 ]

@@ -93,7 +93,7 @@ def _add(
     total: Floats,
     means: Floats,
 ) -> None:
-    """`terms` gets the coefficients and then, `values` further on, √posterior·(gradient − its mean) at each likely node.
+    """`terms` gets the coefficients and, `values` further on, √posterior·(gradient − its mean) at each likely node.
 
     Its rows hold just those lanes of columns that the person touches. `basis` gets √posterior times each polynomial.
     """
