@@ -115,8 +115,11 @@ def through_general(
             if not cross_products:
                 means *= np.sqrt(weights * posterior)[persons, None]
                 total[: columns.size, : columns.size] += means.T @ means
-    weighted = gradients * np.sqrt(weights)[:, None]
-    return columns.symmetric(total) - weighted.T @ weighted, gradients, np.empty((weights.size, 0))
+    for persons in columns.batches(np.arange(weights.size)):
+        progress.check()
+        weighted = gradients[persons] * np.sqrt(weights[persons, None])
+        total[: columns.size, : columns.size] -= weighted.T @ weighted
+    return columns.symmetric(total), gradients, np.empty((weights.size, 0))
 
 
 def through_moments(surface: Surface, columns: Columns, progress: Progress, run: Patterns) -> Missing:
