@@ -38,6 +38,13 @@ def test_windows_and_batches_leave_the_log_posterior_as_it_is(stan, monkeypatch,
     assert ones == pytest.approx(others, abs=0.005)
 
 
+def test_a_second_try_keeps_a_metric_too_large_to_learn(stan):
+    for n_items, learns in ((10, True), (45, False)):
+        fit = irt.fit(irt.simulate(irt.Design("2pl", 600, n_items)))
+        plan = marginal.plan(fit.fitted, fit.model, "default", OPTIONS, 1, SILENT)
+        assert plan.full.learns_metric == learns and plan.full.acceptance > plan.quick.acceptance
+
+
 def test_a_sparse_bank_is_neither_refused_nor_multiplied_out():
     truth = irt.Design("2pl", 20_000, 600, missing=0.98).truth(np.random.default_rng(1))
     patterns = Patterns.of(truth.draw(np.random.default_rng(2))[0])[0]

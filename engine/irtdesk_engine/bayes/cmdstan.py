@@ -17,7 +17,7 @@ from irtdesk_engine.progress import Progress
 
 _TRANSITIONS = ("lp__", "divergent__", "treedepth__", "n_leapfrog__")
 # Past this many parameters a dense metric costs more than the gradient does, or cannot be learnt in a warm-up.
-_MOST_DENSE, _MOST_LEARNT = 1500, 80
+MOST_DENSE, MOST_LEARNT = 1500, 80
 # With fewer numbers than this, hearing of every iteration would slow the chains.
 _QUICK_DATA = 20_000
 
@@ -64,7 +64,7 @@ def sample(
     progress.report(doing)
     with workspace(problem.data, progress) as folder:
         if (covariance := problem.covariance) is not None:
-            dense = len(covariance) <= (_MOST_LEARNT if effort.learns_metric else _MOST_DENSE)
+            dense = len(covariance) <= (MOST_LEARNT if effort.learns_metric else MOST_DENSE)
             write_values(
                 folder / "metric.json", {"inv_metric": covariance if dense else covariance.diagonal()}, progress
             )

@@ -9,7 +9,7 @@ from irtdesk_engine.bayes.checks import SamplerChecks
 from irtdesk_engine.bayes.cmdstan import sample
 from irtdesk_engine.bayes.draws import Draws, mean_calibration
 from irtdesk_engine.bayes.options import BayesOptions, check_seed
-from irtdesk_engine.bayes.plan import CAREFUL, FULL, Plan
+from irtdesk_engine.bayes.plan import CAREFUL, Plan
 from irtdesk_engine.bayes.programs import program_file
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
@@ -85,7 +85,7 @@ def _sample_until_sound(
     fitted: Responses, plan: Plan, options: BayesOptions, seed: int, progress: Progress
 ) -> tuple[Draws, SamplerChecks]:
     """A short warm-up first, and a full one only if the checks call for it."""
-    efforts = [CAREFUL] if options.careful else [plan.quick, FULL] if plan.quick else [FULL]
+    efforts = [CAREFUL] if options.careful else [plan.quick, plan.full] if plan.quick else [plan.full]
     for attempt, effort in enumerate(efforts):
         doing = "Sampling again with a longer warm-up" if attempt else "Sampling"
         found = sample(plan.problem, effort, options.chains, options.draws, seed, progress, doing)

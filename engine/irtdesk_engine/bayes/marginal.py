@@ -9,12 +9,12 @@ from irtdesk_engine.analysis.estimate_checks import EXTREME_SLOPE, SOUND_SD
 from irtdesk_engine.analysis.raw_scores import raw_scores
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.batches import REACH, batches, check_size
-from irtdesk_engine.bayes.cmdstan import Effort, Problem, approximate
+from irtdesk_engine.bayes.cmdstan import MOST_DENSE, MOST_LEARNT, Effort, Problem, approximate
 from irtdesk_engine.bayes.draws import calibrations, item_of_threshold, mean_calibration
 from irtdesk_engine.bayes.files import Values
 from irtdesk_engine.bayes.options import BayesOptions
 from irtdesk_engine.bayes.patterns import Patterns
-from irtdesk_engine.bayes.plan import Plan, kept_priors
+from irtdesk_engine.bayes.plan import FULL, Plan, kept_priors
 from irtdesk_engine.bayes.programs import executable, program_file
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
@@ -27,6 +27,8 @@ from irtdesk_engine.progress import Progress
 MOST_CATEGORIES = 2000
 # With fewer people the posterior is further from normal, and needs smaller steps.
 _NEARLY_NORMAL = 600
+# A full warm-up could learn only a diagonal metric for many parameters, far worse than the one from the mode.
+_SMALLER_STEPS = Effort(300, 0.95, learns_metric=False)
 _FLATTEST = 0.2
 _CLEARLY_NEGATIVE = -1.645
 
@@ -76,6 +78,7 @@ def plan(fitted: Responses, model: Model, priors: Priors, options: BayesOptions,
         None if covariance is None else Effort(150, _acceptance(model, is_large, size), learns_metric=False),
         f"Ability was integrated out over {nodes} points.",
         kept_priors(improper),
+        _SMALLER_STEPS if covariance is not None and is_large and MOST_LEARNT < size <= MOST_DENSE else FULL,
     )
 
 

@@ -17,6 +17,7 @@ class Plan:
     """What to try before a full warm-up."""
     account: str
     findings: tuple[Finding, ...] = ()
+    full: Effort = FULL
 
 
 def kept_priors(names: list[str]) -> tuple[Finding, ...]:
