@@ -6,6 +6,7 @@ import numpy as np
 
 from irtdesk_engine.analysis.eigenvalues import Components
 from irtdesk_engine.arrays import Floats
+from irtdesk_engine.progress import SILENT, Progress
 
 _MOST_COMMUNALITY = 0.995
 
@@ -21,19 +22,20 @@ class Rotated:
         return ((self.loadings @ self.correlations) * self.loadings).sum(axis=1).clip(0, 1)
 
 
-def factor_analysis(components: Components, n_factors: int) -> Rotated:
+def factor_analysis(components: Components, n_factors: int, progress: Progress = SILENT) -> Rotated:
     """Least-squares (minres) loadings, rotated by direct oblimin."""
-    loadings, correlations = oblimin(varimax(least_squares_loadings(components, n_factors)))
+    loadings, correlations = oblimin(varimax(least_squares_loadings(components, n_factors, progress)))
     strongest = np.abs(loadings) == np.abs(loadings).max(axis=1, keepdims=True)
     signs = np.where((np.sign(loadings) * strongest + 1e-3 * loadings).sum(axis=0) < 0, -1.0, 1.0)
     order = np.argsort(np.where(strongest.any(axis=0), strongest.argmax(axis=0), len(loadings)), kind="stable")
     return Rotated((loadings * signs)[:, order], (correlations * np.outer(signs, signs))[np.ix_(order, order)])
 
 
-def least_squares_loadings(components: Components, n_factors: int) -> Floats:
+def least_squares_loadings(components: Components, n_factors: int, progress: Progress = SILENT) -> Floats:
     """Minimise the squared residual correlations, by damped alternating least squares from the components."""
     reduced, loadings = components.correlations.copy(), components.loadings[:, :n_factors]
     for _ in range(1000):
+        progress.check()
         np.fill_diagonal(reduced, np.minimum((loadings**2).sum(axis=1), _MOST_COMMUNALITY))
         better = np.linalg.solve(loadings.T @ loadings + 1e-9 * np.eye(n_factors), loadings.T @ reduced).T
         loadings, change = (loadings + better) / 2, np.abs(better - loadings).max()

@@ -41,7 +41,7 @@ def separate_scales(fit: Fit, progress: Progress = SILENT) -> Scales | None:
     components, dimensions = item_components(fit, progress), count_dimensions(fit, progress)
     if components is None or dimensions < 2:
         return None
-    members = memberships(factor_analysis(components, dimensions).loadings)
+    members = memberships(factor_analysis(components, dimensions, progress).loadings)
     members = members[np.count_nonzero(members, axis=1) >= LEAST_ITEMS]
     while len(members) > 1:
         members = members[np.argsort(np.abs(members).argmax(axis=1))]

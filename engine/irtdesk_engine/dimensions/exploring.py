@@ -88,7 +88,7 @@ def explore(fit: Fit, n_factors: int | None = None, progress: Progress = SILENT)
     most = max(found, min(len(names) // 2, int((observed > 0).sum())))
     if n_factors is not None and not 1 <= n_factors <= most:
         raise InputError(f"These items allow 1 to {most} exploratory factors, not {n_factors}.")
-    rotated = factor_analysis(components, n_factors or found)
+    rotated = factor_analysis(components, n_factors or found, progress)
     sets = [tuple(names[item] for item in np.flatnonzero(row)) for row in memberships(rotated.loadings)]
     labels = labels_for(sets, names)
     if scales and n_factors in (None, found):
