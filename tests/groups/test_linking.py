@@ -103,3 +103,13 @@ def test_links_that_cannot_be_made_say_why():
     scores = frame(new.responses.matrix().astype(float), first=9)
     found = irt.link(irt.fit(scores.assign(Q9=scores["Q9"].replace(1, 2))), old)
     assert [(finding.code, finding.items) for finding in found.findings] == [("unlike_categories", ("Q9",))]
+
+
+@pytest.mark.parametrize("method", LINK_METHODS)
+def test_calibrations_that_point_opposite_ways_are_refused(method):
+    rng = np.random.default_rng(1)
+    answers = frame(plain.simulate("2pl", plain.random_items("2pl", [2] * 12, rng), rng.normal(size=800), rng))
+    common = answers.iloc[:, :4]
+    outvoted = irt.fit(pd.concat([common, 1 - answers.iloc[:, 4:]], axis=1))
+    with pytest.raises(irt.InputError, match="opposite ways"):
+        irt.link(irt.fit(common), outvoted, method)

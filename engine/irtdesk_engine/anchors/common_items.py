@@ -21,6 +21,7 @@ from irtdesk_engine.findings import Finding, counted, listing
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.models.calibration import Calibration
 from irtdesk_engine.progress import SILENT, Progress
+from irtdesk_engine.review.wording import listed
 
 LINK_METHODS = {
     "stocking-lord": ("Stocking–Lord", "Makes the common items' expected total agree at every ability."),
@@ -72,9 +73,14 @@ def link(
     used = ~np.isin(pair.names, left)
     if used.sum() < LEAST_COMMON:
         shared = f"{'only ' * bool(used.any())}{counted(int(used.sum()), 'item') if used.any() else 'none'}"
-        aside = f" {listing(unlike)} {'has' if len(unlike) == 1 else 'have'} other categories in each." * bool(unlike)
+        aside = f" {listed(unlike)} {'has' if len(unlike) == 1 else 'have'} other categories in each." * bool(unlike)
         raise InputError(
             f"A link needs at least {LEAST_COMMON} common items, matched by name, and has {shared}.{aside}"
+        )
+    if pair.new.slopes[used] @ pair.old.slopes[used] < 0:
+        raise InputError(
+            "The two calibrations point opposite ways: the common items rise with θ in one and fall in the other. "
+            "Reverse the items that run backwards, or fit the same scale on both sides, and link again."
         )
     least = max(LEAST_COMMON, used.sum() / 2)
     while True:
@@ -123,7 +129,7 @@ class _Pair:
         unlike = [pair[0].name for pair in pairs if not _same_categories(*pair)]
         if not alike:
             cause = (
-                f"{listing(unlike)} {'has' if len(unlike) == 1 else 'have'} other categories in each"
+                f"{listed(unlike)} {'has' if len(unlike) == 1 else 'have'} other categories in each"
                 if unlike
                 else "no names match"
             )
@@ -216,12 +222,12 @@ def _findings(table: pd.DataFrame, unlike: list[str]) -> Iterator[Finding]:
     if names := tuple(compress(table.index, table["drifted"])):
         kept, one = list(compress(table.index, table["drifted"] & table["used"])), len(names) == 1
         outcome = (
-            f"The link still rests on {listing(kept)}." if kept else f"The link leaves {'it' if one else 'them'} out."
+            f"The link still rests on {listed(kept)}." if kept else f"The link leaves {'it' if one else 'them'} out."
         )
         yield Finding(
             "drift",
             "warning",
-            f"{listing(names)} {'has' if one else 'have'} changed between the two calibrations. {outcome}",
+            f"{listed(names)} {'has' if one else 'have'} changed between the two calibrations. {outcome}",
             names,
             why="An item that was leaked, taught differently or moved in the booklet no longer measures as it did. "
             "In a link it would pass its change to everyone's score.",
@@ -230,5 +236,5 @@ def _findings(table: pd.DataFrame, unlike: list[str]) -> Iterator[Finding]:
         why = "With so few, drift in one item cannot be told from a change in the people."
         yield Finding("few_anchors", "warning", f"The link rests on only {count} items.", why=why)
     if unlike:
-        message = f"{listing(unlike)} cannot link, for lack of the same categories in both calibrations."
+        message = f"{listed(unlike)} cannot link, for lack of the same categories in both calibrations."
         yield Finding("unlike_categories", "info", message, tuple(unlike))
