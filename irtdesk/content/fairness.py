@@ -16,6 +16,7 @@ from irtdesk.project.results import Context
 from irtdesk_engine import dif
 from irtdesk_engine.findings import Finding, counted
 from irtdesk_engine.groups.dif import LARGE, MODERATE, Dif
+from irtdesk_engine.groups.likelihood_ratio import LEVEL
 
 Anchoring = str | tuple[str, ...]
 """One of "purified" and "all", or the items that the user chose."""
@@ -31,8 +32,7 @@ _COLUMNS = (
         "verdict",
         "DIF",
         f"Flagged if the adjusted p is under 0.05 and the size is {MODERATE:.0%} (moderate) or {LARGE:.0%} (large). "
-        "An anchor is taken to be fair when the other items are tested. A flagged item stays one only if you "
-        "chose it, or if too few others would be left or the search for anchors did not settle.",
+        "“Negligible” is significant, but smaller than that.",
     ),
     Column("group", "Most in", "The group that departs most from the others. Gap, size and MH are about it."),
     Column("gap", "Gap", "{}'s expected score less that of others of equal ability. Above 0 favours it.", "+.2f"),
@@ -62,6 +62,13 @@ _COLUMNS = (
         True,
     ),
     Column("mh_chi2", "MH χ²", "Mantel–Haenszel χ², or Mantel's for ratings. Above 3.84 is significant.", ",.1f", True),
+    Column(
+        "role",
+        "Anchor",
+        "An anchor is taken to be fair when the other items are tested. A flagged item stays one only if you "
+        "chose it, or if too few others would be left or the search for anchors did not settle.",
+        quiet=True,
+    ),
 )
 
 
@@ -131,12 +138,17 @@ def fairness_content(
 
 def _table(context: Context, result: Dif, names: list[str]) -> Table:
     frame, two = result.table.reset_index(), len(names) == 2
-    role = np.where(frame["anchor"] & (result.anchored_by != "all"), "anchor", "")
-    flags = [f"{SIGNS['warning']} {flag}" if flag else "" for flag in frame["flag"]]
-    frame["verdict"] = [", ".join(filter(None, words)) for words in zip(flags, role.tolist(), strict=True)]
+    frame["role"] = np.where(frame["anchor"] & (result.anchored_by != "all"), "yes", "")
+    frame["verdict"] = [_verdict(flag, p) for flag, p in zip(frame["flag"], frame["p_adjusted"], strict=True)]
     who = names[1] if two else "That group"
     columns = [replace(c, tip=c.tip.replace("{}", who)) for c in _COLUMNS if not (two and c.key == "group")]
     return Table("Differential item functioning", frame, columns, item_colours(context.spec, frame["item"]))
+
+
+def _verdict(flag: str, p: float) -> str:
+    if flag:
+        return f"{SIGNS['warning']} {flag}"
+    return "not tested" if np.isnan(p) else "negligible" if p < LEVEL else "none found"
 
 
 def _tiles(result: Dif, impact: "pd.Series[float]", name: str, reference: str) -> tuple[Tile, ...]:

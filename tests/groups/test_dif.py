@@ -1,5 +1,7 @@
 """DIF tests against plain calculation, published figures and planted truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -227,3 +229,10 @@ def test_a_flagged_item_that_stays_an_anchor_is_explained():
     result = irt.dif(fitted("rasch", 5, 2, sizes=(2000, 2000), Q1=1.6, Q2=0.8, Q3=-0.8, Q4=-1.6))
     both = tuple(name for name in result.anchors if name in result.flagged)
     assert both and [finding.items for finding in result.findings if finding.code == "impure_anchors"] == [both]
+
+
+def test_an_item_whose_name_is_a_sentence_is_quoted():
+    rng = np.random.default_rng(1)
+    responses = in_groups(*two_groups("2pl", plain.random_items("2pl", [2] * 8, rng), rng, (900, 900), Q2=0.9))
+    items = tuple(replace(item, name=f"I like {item.name}") for item in responses.items)
+    assert "ability, “I like Q2” favours" in irt.dif(irt.fit(replace(responses, items=items))).findings[0].message

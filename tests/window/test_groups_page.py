@@ -67,6 +67,11 @@ def test_the_unfair_item_is_shown_with_its_curves_and_can_be_dropped(survey, ses
     press(survey, "Compare by sex")
     press(survey, "Fairness")
     assert [text.startswith("⚠") for text in cells(survey.items, "verdict")] == [False, True] + [False] * 6
+    assert set(cells(survey.items, "verdict")[2:]) <= {"none found", "negligible"}
+    assert [text == "none found" for text in cells(survey.items, "verdict")] == list(
+        survey.content.table.frame["p_adjusted"] >= 0.05
+    )
+    assert cells(survey.items, "role") == ["yes" * (f"Q{n}" in survey.content.anchors) for n in range(1, 9)]
     session.select("Q2")
     assert survey.curves.figure.title.startswith("Q2")
     assert [mark.name for mark in survey.curves.figure.marks] == ["<b>M</b>", "=F"]

@@ -9,6 +9,7 @@ from irtdesk_engine.findings import Finding, Remedy, counted, listing
 from irtdesk_engine.groups.dif import MODERATE, Dif
 from irtdesk_engine.groups.likelihood_ratio import LEVEL
 from irtdesk_engine.groups.split import LEAST_ANSWERS
+from irtdesk_engine.review.wording import listed, quoted
 
 _WHY = (
     "People of the same ability should have the same chances on an item, whatever their group. An item is flagged "
@@ -23,7 +24,7 @@ def dif_findings(result: Dif) -> Iterator[Finding]:
     yield from _doubtful_anchors(result)
     yield from _gaps_in_data(result)
     if unconverged := tuple(compress(result.table.index, result.tests.unconverged)):
-        message = f"The refit for {listing(unconverged)} did not converge, so the test may understate any DIF."
+        message = f"The refit for {listed(unconverged)} did not converge, so the test may understate any DIF."
         yield Finding("dif_not_converged", "warning", message, unconverged)
     if not result.tests.exact:
         yield Finding(
@@ -45,7 +46,7 @@ def _flags(result: Dif) -> Iterator[Finding]:
         return
     names, column = tuple(flagged.index), result.splitter.responses.group
     if len(result.groups) > 2:
-        cases = [f"{name} (most in {group})" for name, group in flagged["group"].items()]
+        cases = [f"{quoted(name)} (most in {group})" for name, group in flagged["group"].items()]
         message = (
             f"{listing(cases, 4)} {'works' if len(names) == 1 else 'work'} differently from one {column} to another."
         )
@@ -58,7 +59,7 @@ def _flags(result: Dif) -> Iterator[Finding]:
             if own := list(compress(names, side == which)):
                 verb = ("favours", "favour") if which < 2 else ("differs", "differ")
                 parts.append(
-                    f"{listing(own, 4)} {verb[len(own) > 1]} {f'{column} {group}' if which < 2 else 'in slope'}"
+                    f"{listed(own, 4)} {verb[len(own) > 1]} {f'{column} {group}' if which < 2 else 'in slope'}"
                 )
         message = f"Among people of equal ability, {'; '.join(parts)}."
     label = "Drop it" if len(names) == 1 else f"Drop these {len(names)}"
@@ -71,7 +72,7 @@ def _doubtful_anchors(result: Dif) -> Iterator[Finding]:
     doubtful = tuple(table.index[table["anchor"] & (table["p_adjusted"] < LEVEL)])
     unfair = tuple(name for name in doubtful if name in result.flagged)
     if result.anchored_by == "chosen" and unfair:
-        message = f"Of the anchors, {listing(unfair)} {'shows' if len(unfair) == 1 else 'show'} DIF against the others."
+        message = f"Of the anchors, {listed(unfair)} {'shows' if len(unfair) == 1 else 'show'} DIF against the others."
         yield Finding(
             "impure_anchors", "warning", message, unfair, why="DIF in an anchor makes fair items look unfair."
         )
@@ -79,7 +80,7 @@ def _doubtful_anchors(result: Dif) -> Iterator[Finding]:
         yield Finding(
             "impure_anchors",
             "warning",
-            f"{listing(unfair)} {'is an anchor' if len(unfair) == 1 else 'are anchors'} although flagged: "
+            f"{listed(unfair)} {'is an anchor' if len(unfair) == 1 else 'are anchors'} although flagged: "
             "no large enough set of items was found that all agree with each other.",
             unfair,
             why="The groups need anchors to put them on one scale, so items that seemed among the fairest were kept. "
@@ -90,7 +91,7 @@ def _doubtful_anchors(result: Dif) -> Iterator[Finding]:
         yield Finding(
             "few_anchors",
             "warning",
-            f"Most items differ between the groups, so the comparison rests on {listing(result.anchors)}.",
+            f"Most items differ between the groups, so the comparison rests on {listed(result.anchors)}.",
             result.anchors,
             why="They show the least DIF, but the data cannot prove that they are the fair ones. With other anchors, "
             "other items would be flagged. If you know which items are fair, choose them as anchors.",
@@ -101,7 +102,7 @@ def _gaps_in_data(result: Dif) -> Iterator[Finding]:
     splitter, names = result.splitter, result.splitter.responses.names
     testable = splitter.n_copies > 1
     if untested := tuple(compress(names, ~testable)):
-        message = f"{listing(untested)} cannot be tested: fewer than two groups gave {LEAST_ANSWERS} answers."
+        message = f"{listed(untested)} cannot be tested: fewer than two groups gave {LEAST_ANSWERS} answers."
         yield Finding("dif_untested", "info", message, untested)
     if thin := list(compress(result.groups, np.count_nonzero(~splitter.enough[testable], axis=0))):
         yield Finding(
@@ -113,7 +114,10 @@ def _gaps_in_data(result: Dif) -> Iterator[Finding]:
     unused = (splitter.counts == 0) & splitter.counts.any(axis=1, keepdims=True)
     if (places := np.argwhere(unused & (splitter.enough & testable[:, None])[:, :, None])).size:
         items = splitter.responses.items
-        cases = [f"in {result.groups[g]} scored {items[i].labels[k]} on {names[i]}" for i, g, k in places[:3].tolist()]
+        cases = [
+            f"in {result.groups[g]} scored {items[i].labels[k]} on {quoted(names[i])}"
+            for i, g, k in places[:3].tolist()
+        ]
         yield Finding(
             "group_unused_category",
             "info",
