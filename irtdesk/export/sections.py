@@ -84,7 +84,8 @@ def items(work: Work) -> Iterator[Block]:
         yield Text(f"Not in the fit, and so without parameters: {listing(blank, 12)}.", "note")
     yield from item_panels(work, content.grid)
     yield Text("Lines are the model. Points are the observed answers, with 95% intervals.", "note")
-    if rated := [replace(plots[0], title=name, item=name) for name, plots in content.details.items() if len(plots) > 1]:
+    names = [item.name for item in work.context.fit.fitted.items if len(item.labels) > 2]
+    if rated := [replace(content.details[name][0], title=name, item=name) for name in names]:
         curves = [replace(plot, marks=[mark for mark in plot.marks if not isinstance(mark, Points)]) for plot in rated]
         yield from item_panels(work, Grid("Probability of each answer", curves))
 

@@ -186,3 +186,14 @@ def test_no_table_is_clipped_and_no_heading_is_stranded(seed):
     for page in pages:
         (top, last), (_, first) = page[-1], page[0]
         assert top + last.height <= pdf.HEIGHT and not last.held and first.header is None
+
+
+def test_only_rating_items_have_their_curves_drawn_a_second_time(tmp_path):
+    data = write(answers(names=list("BCDEFG")).replace({0: "B", 1: "A"}), tmp_path / "keyed.csv")
+    (key := tmp_path / "key.csv").write_text("A,A,A,A,A,A\n")
+    rated = write(answers(names=list("BCDEFG"), categories=3), tmp_path / "rated.csv")
+    for drawn, words in ((False, [data, "--key", key]), (True, [rated])):
+        out = tmp_path / f"{drawn}.html"
+        assert fit(*words, "--sections", "items", "--out", out) == 0
+        page = Page(out)
+        assert ("Probability of each answer" in "".join([*page.texts, *page.drawings])) == drawn
