@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import named_once
 from irtdesk.content.figure import Axis, Bars, Grid, Line, Plot, Points, Rule
 from irtdesk.content.table import Column, Table, number
 from irtdesk_engine.arrays import Floats
@@ -135,7 +134,7 @@ def _spread(study: Study, kind: str, selectable: Collection[str]) -> Plot:
     rows = _rows(study, kind)
     values, (labels, items) = rows[["true", "median", "low", "high"]].to_numpy(), _names(rows, selectable)
     true, median, low, high = values.T
-    marks = [Rule(slope=1), *named_once(Points(true, median, low, high, labels=labels, items=items))]
+    marks = [Rule(slope=1), Points(true, median, low, high, labels=labels, items=items)]
     return Plot(kind_title(kind, study.spec), *_axes(values), marks, note=_note(study, kind))
 
 
@@ -146,11 +145,7 @@ def _coverage(study: Study, kind: str, selectable: Collection[str]) -> Plot:
         marks = [Line(true, share), Points(true, share)]
     else:
         chance = 200 * rows["mcse_coverage"].to_numpy()
-        marks = [
-            *named_once(
-                Points(true, share, share - chance, np.minimum(share + chance, 100), labels=labels, items=items)
-            )
-        ]
+        marks = [Points(true, share, share - chance, np.minimum(share + chance, 100), labels=labels, items=items)]
     y = Axis("Coverage (%)", (min(60.0, float(np.nan_to_num(share, nan=100).min(initial=100)) - 3), 101.0))
     note = (
         "EAP covers less at the extremes"
@@ -179,7 +174,7 @@ def _intervals(title: str, one: Study, kind: str, values: Floats, labels: list[s
         for miss in (False, True)
         if (rows := np.flatnonzero(missed == miss).tolist())
     ]
-    return Plot(title, *_axes(values), [Rule(slope=1), *named_once(*marks)], note=_note(one, kind))
+    return Plot(title, *_axes(values), [Rule(slope=1), *marks], note=_note(one, kind))
 
 
 def _posterior(one: Study, place: int, histogram: Floats) -> Plot:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from irtdesk.content.common import item_colours, named_once, theta_axis
+from irtdesk.content.common import item_colours, theta_axis
 from irtdesk.content.figure import Axis, Line, Mark, Plot, Points, Range, Rule, scatter
 from irtdesk.content.information import error_top, information_top
 from irtdesk.content.item_table import parameter_title
@@ -106,7 +106,7 @@ def parameter_plots(context: Context, tests: Tests, metric: Metric) -> list[Plot
                 f"{'Thresholds' if key == 'b' and width > 1 else title}, {parameter_title(key, metric)}",
                 Axis(first, span),
                 Axis(second, span),
-                [Rule(slope=1), *named_once(points)],
+                [Rule(slope=1), points],
                 note=f"Off the scale: {listed(off, 4)}." if off else "",
             )
         )

@@ -60,6 +60,7 @@ class Frame:
         self.plot, self.area, self.x, self.y = plot, area, x, y
         self.theme, self.selected, self._ratio = look.theme, look.selected, look.pixel_ratio
         self.written: list[QRectF] = []
+        self.selected_is_named = False
         self._used: Counter[type] = Counter()
         wide, tall = (high - low or 1 for low, high in (plot.ranges[0], look.plot.ranges[1]))
         self.view.state["limits"].update(xRange=[wide * 1e-4, wide * 1e3], yRange=[tall * 1e-4, tall * 1e3])
@@ -107,8 +108,8 @@ class Frame:
     def at(self, px: float, py: float) -> tuple[float, float]:
         return self._to_pixels.inverted()[0].map(QPointF(px, py)).toTuple()
 
-    def write(self, px: float, py: float, text: str, colour: QColor, gap: float = 6) -> None:
-        """Write beside a point, on whichever side is free, or not at all."""
+    def write(self, px: float, py: float, text: str, colour: QColor, gap: float = 6) -> bool:
+        """Write beside a point, on whichever side is free. False if none is."""
         text = self.notes.elided(text, 160)
         width, height = self.notes.metrics.horizontalAdvance(text) + 1, self.notes.line - 2
         level, middle = py - height / 2, px - width / 2
@@ -119,7 +120,8 @@ class Frame:
             if self.area.contains(box) and not any(map(box.intersects, self.written)):
                 self.written.append(box)
                 self.notes.write(box, text, colour, ALIGN.AlignCenter)
-                return
+                return True
+        return False
 
 
 def second_scale(plot: Plot) -> Linear:

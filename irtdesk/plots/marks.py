@@ -114,8 +114,8 @@ def _points(mark: Points, frame: Frame) -> None:
     for row, item in enumerate(mark.items):
         if item == frame.selected and inside[row]:
             frame.notes.draw("drawEllipse", QPointF(px[row], py[row]), radius + 2.5, radius + 2.5, edge=pen(ink, 1.5))
-            if not len(mark.texts):
-                frame.write(px[row], py[row], item, ink, radius + 6)
+            if not (len(mark.texts) or frame.selected_is_named):
+                frame.selected_is_named = frame.write(px[row], py[row], item, ink, radius + 6)
     if len(mark.texts) and inside.sum() <= _MOST_TEXTS:
         for row in np.flatnonzero(inside).tolist():
             if mark.texts[row]:

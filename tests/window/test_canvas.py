@@ -167,3 +167,11 @@ def test_a_page_that_was_hidden_comes_back_in_the_new_theme(window, maths):
         assert turn_to(maths, "Items") is page
         for widget in (page.plot.canvas, page.table.view.horizontalHeader()):
             assert widget.grab().toImage().pixelColor(2, 2).name() == theme.paper
+
+
+def test_the_selected_item_is_named_once_among_its_points(canvas):
+    x = np.array([-1.0, 0.0, 1.0])
+    canvas.select("G1")
+    shown(canvas, plot_of(*(Points(x, np.full(3, y), items=["G1"] * 3) for y in (0.3, 0.7))))
+    strokes = canvas._panels[0].notes.strokes
+    assert [call[-1] for name, calls, *_ in strokes if name == "drawText" for call in calls].count("G1") == 1

@@ -115,15 +115,6 @@ def test_people_follow_the_method_and_the_reference_group(maths, fit):
     assert page.up_to_date and page.reference.currentText() == "Everyone"
 
 
-def test_a_rating_item_is_named_once_among_its_thresholds(window, session):
-    QTest.mouseClick(window.start.examples["rating"], LEFT)
-    settle(window)
-    session.set_model("gpcm")
-    _, *points = turn_to(window.workspace, "Compare").plots.figure.panels[-1].marks
-    assert [item for mark in points if not mark.texts for item in mark.items] == list(session.spec.kept)
-    assert sum(len(mark.labels) for mark in points) == sum(mark.x.size for mark in points) == 40
-
-
 def test_the_sidebar_keeps_each_files_analyses_together(maths, session):
     session.drop(["G1"])
     open_file(maths.window(), EXAMPLES["lsat"].path)
