@@ -82,7 +82,7 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
     table["note"] = [absent.get(name, note) for name, note in zip(named, table["note"], strict=True)]
     table["mark"] = [("★ " * (name == advice.name) + "current" * (name == current)).strip() for name in named]
     return CompareContent(
-        f"Recommended: {advice.name}. {advice.reason}" if advice.name else _nothing_to_rank(len(named)),
+        f"Recommended: {advice.name}. {advice.reason}" if advice.name else _nothing_to_rank(analyses),
         named[advice.name] if advice.name not in ("", current) else None,
         Table("Analyses", table.reset_index(), _CRITERIA),
         Table("Likelihood-ratio tests", _with_verdicts(likelihood_ratio_tests(fits)), _TESTS),
@@ -120,16 +120,18 @@ def _gather(context: Context, analyses: Sequence[Analysis]) -> tuple[dict[str, F
 def _likeliest(rivals: Sequence[Analysis], spec: Spec) -> Analysis | None:
     """The same items if possible, and best of all the same model by the other method."""
 
-    def unlike(rival: Analysis) -> tuple[bool, bool]:
-        return rival.spec.dropped != spec.dropped, rival.spec.model != spec.model
+    def unlike(rival: Analysis) -> tuple[bool, bool, bool]:
+        return rival.spec.kept != spec.kept, rival.spec.edits != spec.edits, rival.spec.model != spec.model
 
     return min(rivals, key=unlike, default=None)
 
 
-def _nothing_to_rank(count: int) -> str:
-    if count == 1:
+def _nothing_to_rank(analyses: Sequence[Analysis]) -> str:
+    if len(analyses) == 1:
         return "There is one analysis so far. Fit all the models that suit these answers, to see which is best."
-    return "AIC and BIC need two fits by marginal ML of the same items. Prediction, below, ranks Bayesian fits too."
+    sampled = any(analysis.spec.bayes for analysis in analyses)
+    step = "Prediction, below, ranks Bayesian fits too." if sampled else "Fit all models to rank them on these items."
+    return f"AIC and BIC need two fits by marginal ML of the same items. {step}"
 
 
 def _with_verdicts(tests: pd.DataFrame) -> pd.DataFrame:

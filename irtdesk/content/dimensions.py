@@ -17,7 +17,7 @@ from irtdesk_engine.dimensions.structure import Structure, sets_by_prefix
 
 NO_FACTOR = "–"
 _LOADING_TIP = (
-    "The item's loading on this factor, with the others held still. Beyond ±0.3 it belongs here; "
+    f"The item's loading on this factor, with the others held still. Beyond ±{LEAST_LOADING} it belongs here; "
     "an item that reaches that on two factors measures both."
 )
 

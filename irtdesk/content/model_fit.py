@@ -26,8 +26,10 @@ from irtdesk_engine.findings import counted
 from irtdesk_engine.progress import Progress
 from irtdesk_engine.result import Fit
 from irtdesk_engine.review.models import POOR_SRMSR
+from irtdesk_engine.review.structure import LEAST_Q3
 
 SELECTED = "Abler people were given other items, so SRMSR, RMSEA and M2 overstate the misfit."
+_UNKNOWN = "Not known"
 _MOST_PAIRS = 2000
 _POOR_RMSEA = 0.05
 _NO_FREEDOM = 0.0005
@@ -109,22 +111,32 @@ def model_fit_content(context: Context) -> ModelFitContent:
     frame, groups, pairs = item_fit(fit, progress).reset_index(), score_groups(fit, progress), q3(fit, progress)
     frame["flag"] = np.where(frame["misfits"], SIGNS["warning"], "")
     colours = item_colours(context.spec, fit.fitted.names)
-    misfits, flagged = int(frame["misfits"].sum()), int(pairs.flagged.sum()) // 2
+    misfits = int(frame["misfits"].sum())
     about_items = f"{counted(misfits, 'item')} flagged." if misfits else "No item misfits both clearly and by much."
     about_items = about_items if frame["p"].notna().any() else "There are too few items or people to test any item."
-    about_pairs = f"{counted(flagged, 'pair')} flagged." if flagged else "No pair is flagged."
-    about_pairs = f"{about_pairs} The mean Q3 is {number(pairs.mean)}." if np.isfinite(pairs.mean) else ""
     return ModelFitContent(
         overall_tiles(fit, progress),
         Table("Item fit", frame, _ITEM_COLUMNS, colours),
         f"{about_items} {groups.note}",
         partial(_item_plot, fit, context.metric, groups, colours),
         _pair_table(pairs),
-        f"{about_pairs} {pairs.note}".strip(),
+        f"{_about_pairs(pairs)} {pairs.note}".strip(),
         _heat_map(pairs),
         person_fit_plots(context),
         classical_content(context),
     )
+
+
+def _about_pairs(pairs: Q3) -> str:
+    if not np.isfinite(pairs.mean):
+        return ""
+    found = "No pair is flagged"
+    if flagged := int(pairs.flagged.sum()) // 2:
+        slight = pairs.values[pairs.flagged].max() < LEAST_Q3
+        found = f"{counted(flagged, 'pair')} flagged" + f", but a Q3 under {LEAST_Q3} is too small to matter" * bool(
+            slight
+        )
+    return f"{found}. The mean Q3 is {number(pairs.mean)}."
 
 
 def overall_tiles(fit: Fit, progress: Progress) -> tuple[Tile, ...]:
@@ -140,15 +152,15 @@ def overall_tiles(fit: Fit, progress: Progress) -> tuple[Tile, ...]:
     if selected and np.isfinite(residual):
         first = Tile("SRMSR", number(residual, ".3f"), SELECTED, tips[0])
     elif chance < _NO_FREEDOM and not np.isfinite(test.value):
-        first = Tile("SRMSR", "None", "With so few items, the model can match any correlations.", tips[0])
+        first = Tile("SRMSR", _UNKNOWN, "With so few items, the model can match any correlations.", tips[0])
     elif np.isfinite(residual):
         poor = residual**2 - chance**2 > POOR_SRMSR**2
         line = f"{'Poor' if poor else 'Close'} fit. Chance alone gives up to {chance:.3f}. {q3(fit, progress).note}"
         first = Tile("SRMSR", number(residual, ".3f"), line.strip(), tips[0], poor)
     else:
-        first = Tile("SRMSR", "None", "Too few people answered the same items.", tips[0])
+        first = Tile("SRMSR", _UNKNOWN, "Too few people answered the same items.", tips[0])
     if not np.isfinite(test.value):
-        return first, Tile(f"{test.name} and RMSEA", "None", test.note, tips[2])
+        return first, Tile(f"{test.name} and RMSEA", _UNKNOWN, test.note, tips[2])
     low, high = test.rmsea_interval
     p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
     return (

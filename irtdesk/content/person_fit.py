@@ -13,12 +13,16 @@ from irtdesk_engine.analysis.person_fit import UNUSUAL, person_fit
 from irtdesk_engine.analysis.residuals import SURPRISING, fitting_scores, person_answers
 from irtdesk_engine.findings import counted
 
+_UNUSUAL_TIP = (
+    f"Marks a pattern of answers that the model gives under {UNUSUAL:.0%} of people. The lz* that this takes differs "
+    "a little from person to person."
+)
 PERSON_FIT_COLUMNS = (
-    Column("flag", "⚑", f"Marks a pattern of answers that the model gives under {UNUSUAL:.0%} of people."),
+    Column("flag", "⚑", _UNUSUAL_TIP),
     Column(
         "lz",
         "lz*",
-        "How usual the pattern of answers is, as a z score. Below −2.5 is unusual. "
+        "How usual the pattern of answers is, as a z score. Below about −2.5 is unusual. "
         "Blank for a perfect or zero score, or under three answers.",
         ".2f",
     ),
@@ -30,7 +34,7 @@ _ANSWER_COLUMNS = (
     Column("flag", "⚑", f"Marks an odd answer: one whose z is beyond ±{SURPRISING:.0f}."),
     Column("answer", "Answer"),
     Column("score", "Score", "The answer's score, counted from 0.", ".0f"),
-    Column("expected", "Expected", "The mean score of people of this ability.", ".2f"),
+    Column("expected", "Expected", "The mean score of people of this ability, by WLE where there is one.", ".2f"),
     Column("chance", "Chance", "Of a score at least this far out. Under 5% is rare.", ".1%"),
     Column("z", "z", "The standardised residual. Beyond ±2 is surprising.", ".1f", True),
 )
@@ -76,6 +80,5 @@ def person_fit_plots(context: Context) -> tuple[Plot, Plot]:
     usual = scatter(theta, np.where(unusual, np.nan, lz), ids)
     odd = scatter(theta, np.where(unusual, lz, np.nan), ids, "warning", "Unusual")
     note = "Unusual people at low ability suggest guessing; at high ability, slips."
-    return spread, Plot(
-        "lz* against ability", ability_axis(context.metric), Axis("lz*"), [Rule(y=0.0), usual, odd], note=note
-    )
+    across = ability_axis(context.metric, detail="EAP" if fit.views else "WLE")
+    return spread, Plot("lz* against ability", across, Axis("lz*"), [Rule(y=0.0), usual, odd], note=note)

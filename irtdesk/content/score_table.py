@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from irtdesk.content.common import whole_test_note
 from irtdesk.content.figure import Axis, Band, Line, Plot, Points
 from irtdesk.content.scale import ability_axis, scale_columns
 from irtdesk.content.table import Column, Table
 from irtdesk.project.results import Context
 from irtdesk_engine.analysis.score_table import score_table
+from irtdesk_engine.models import HIERARCHICAL
 
 _RAW = Column("raw", "Raw", "The total on all the fitted items, each answered once and counted from 0.", ",.0f")
 _COLUMNS = (
@@ -27,10 +29,13 @@ def score_table_content(context: Context, method: str = "eap") -> ScoreTableCont
     fit, metric = context.fit, context.metric
     frame = score_table(fit, method, context.progress)
     raw, theta, se = (frame[key].to_numpy(float) for key in ("raw", "theta", "se"))
-    if fit.model.has_slopes:
+    # Under cumulative logits, even equal slopes do not make the total of ratings sufficient.
+    if fit.model.has_slopes or (fit.model is HIERARCHICAL and not fit.fitted.is_binary):
         note = "In this model it also matters which items were answered well, so people's own scores vary about these."
     else:
         note = "In this model, everyone with the same total on the same items has the same score."
+    if not fit.fitted.is_binary:
+        note += " Each item's lowest answer counts 0."
     marks = [
         Band(raw, theta - se, theta + se, name="± 1 standard error"),
         Line(raw, theta, width=1.5),
@@ -45,6 +50,6 @@ def score_table_content(context: Context, method: str = "eap") -> ScoreTableCont
             Axis("Raw score", names=[f"{total:.0f}" for total in raw] if raw.size <= 10 else ()),
             ability_axis(metric, detail=method.upper()),
             marks,
-            note=note,
+            note=note + whole_test_note(fit, "Totals"),
         ),
     )

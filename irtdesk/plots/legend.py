@@ -62,7 +62,7 @@ def _entries(mark: Mark, theme: Theme, selected: str, every_item: bool) -> list[
             most = np.nan_to_num(mark.values).max()
             return [_Entry(f"{mark.name} in a cell: from 1 (faint) to {most:,.0f} (strong)", mark.colour, mark)]
         return [
-            _Entry(f"{mark.name} {number(-mark.limit)} or less", 0, mark),
+            _Entry(f"{mark.name}: {number(-mark.limit)} or less", 0, mark),
             _Entry(f"{number(mark.limit)} or more", 1, mark),
         ]
     dashed = isinstance(mark, Rule) or (isinstance(mark, Line) and mark.dashed)

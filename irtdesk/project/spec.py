@@ -225,7 +225,9 @@ class Spec:
         """Edits to the items of other dimensions do not bear on this one."""
         outside = set(self.dimension.outside if self.dimension else ())
         return describe_edits(
-            edit for edit in edits if not (outside.issuperset(edit.items) or "+".join(edit.items) in outside)
+            Edit("reverse", tuple(n for n in edit.items if n not in outside)) if edit.action == "reverse" else edit
+            for edit in edits
+            if not (outside.issuperset(edit.items) or "+".join(edit.items) in outside)
         )
 
     def changes(self) -> list[str]:

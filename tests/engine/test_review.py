@@ -85,7 +85,7 @@ def test_mixed_scales_are_split_and_not_reversed(model, gaps):
     test.scores[test.rng.random(test.scores.shape) < gaps] = np.nan
     finding, _ = check(test.fit(), "several_scales", None, "split")
     assert finding.remedies[0].sets == tuple(tuple(f"Q{i}" for i in range(first, 16, 2)) for first in (0, 1))
-    assert finding.related
+    assert finding.related and "Free of error and sign" in finding.evidence
 
 
 def test_the_maths_trial_has_one_all_or_nothing_item():

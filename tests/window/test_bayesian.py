@@ -66,6 +66,12 @@ def test_the_offer_fits_the_hierarchical_model_and_pages_show_intervals(stan, wi
     lows = np.quantile(draws, 0.025, 0)[np.argsort(-draws.mean(axis=0))]
     np.testing.assert_allclose(numbers(people.ranking, "low"), lows, atol=0.006)
     assert list(people.intervals.figure.y.names[::-1]) == cells(people.ranking, "id")
+    press(people, "Score table")
+    note = people.score_table.plot.figure.note
+    assert all(words in note for words in ("matters which items", "lowest answer counts 0", "Totals are for one"))
+    assert [tile.value for tile in turn_to(scouting, "Model fit").content.tiles] == ["Not known"] * 2
+    scores = turn_to(scouting, "Compare").content.against.panels[0].marks[1]
+    np.testing.assert_allclose(scores.x, scores.y, atol=0.05)
 
     page = turn_to(scouting, "Sampler")
     assert "did its job" in page.verdict.text()

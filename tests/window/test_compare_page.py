@@ -38,7 +38,7 @@ def test_only_analyses_of_the_current_items_show_a_likelihood(maths, session):
     for key in ("loglik", "aic", "bic"):
         assert [bool(text) for text in cells(page.criteria, key)] == [False, True]
     assert cells(page.criteria, "note")[0] == "different items"
-    assert "Recommended" not in page.advice.text()
+    assert "Recommended" not in page.advice.text() and "Fit all models" in page.advice.text()
 
 
 def test_rivals_are_plotted_on_the_current_scale_and_curves_follow_the_selected_item(maths, session):
@@ -81,3 +81,9 @@ def test_an_analysis_that_is_not_sampled_is_listed_and_left_alone(window, sessio
     session.changed.emit()
     settle(window)
     assert cells(page.criteria, "note") == ["", "Bayesian"]
+
+
+def test_one_scale_is_first_plotted_against_a_fit_of_the_same_items(maths, session):
+    session.show(session.spec.looking_at("Part", session.spec.kept[4:]), "change of scale")
+    press(page := turn_to(maths, "Compare"), "Fit all models")
+    assert page.content.rival.spec.kept == session.spec.kept

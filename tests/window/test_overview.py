@@ -2,6 +2,7 @@
 
 import json
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from irtdesk.cli.main import main
+from irtdesk.content.model_fit import _about_pairs
 from irtdesk.ui.remedies import ACTIONS
 from irtdesk.ui.tour import settle
 from irtdesk_engine import Progress
@@ -135,6 +137,7 @@ def test_every_scale_is_listed_and_all_are_reversed_at_once(window, session, tmp
     assert cells(table, "first") == ["⚠ <b>Q0 runs backwards", "⚠ <b>Q8 runs backwards"]
     press(page, "Reverse <b>Q0 and <b>Q8")
     assert cells(table, "first") == ["✓ No faults found"] * 2
+    assert session.spec.changes() == ["<b>Q0 reversed"]
     table.view.clicked.emit(table.model.index(1, 0))
     settle(window)
     assert session.fit.fitted.names[0] == "<b>Q6" and (session.fit.calibration.slopes > 0).all()
@@ -170,6 +173,7 @@ def test_model_fit_shows_each_view_and_follows_the_selection(maths):
     assert page.items.plot.figure.title.startswith("E2")
     press(page, "Pairs")
     assert len(cells(page.pairs.table, "q3")) == 120 and (np.diff(numbers(page.pairs.table, "q3")) <= 0).all()
+    assert page.content.people[1].x.title == "Ability θ (WLE)"
     press(page, "Classical")
     right = maths.session.fit.responses.matrix().mean(axis=0)
     assert numbers(page.classical.table, "share") == pytest.approx(right, abs=0.006)
@@ -188,3 +192,12 @@ def test_people_shows_the_odd_answers_of_whoever_is_selected(window, tmp_path):
     settle(window)
     assert page.answers.caption.text().startswith("P3")
     assert numbers(page.answers.table, "score").sum() == scores[3].sum()
+
+
+def test_a_flagged_pair_that_is_no_finding_says_why():
+    values = np.full((4, 4), -0.3)
+    values[0, 1] = values[1, 0] = 0.05
+    pairs = SimpleNamespace(mean=-0.24, values=values, flagged=values > 0)
+    assert "1 pair flagged, but" in _about_pairs(pairs)
+    pairs.values = 5 * values
+    assert _about_pairs(pairs).startswith("1 pair flagged. ")

@@ -10,6 +10,7 @@ from irtdesk_engine.analysis.samples import effective_weights
 from irtdesk_engine.arrays import Bools, Floats
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
+from irtdesk_engine.models import HIERARCHICAL
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
 
@@ -74,7 +75,8 @@ def linked(fit: Fit, base: Fit, progress: Progress = SILENT) -> Linked:
     common = answering[0] & answering[1]
     if common.sum() < 2:
         raise InputError("Nobody answered items of both analyses, so they have no common scale.")
-    if not np.array_equal(*answering):
+    # A hierarchical fit's SD is that of the population, which a few people's own may be far from.
+    if not np.array_equal(*answering) or (fit.model is HIERARCHICAL) != (base.model is HIERARCHICAL):
         moments = [_posterior_moments(one, common, progress) for one in (fit, base)]
     elif fit.fitted.group == base.fitted.group:
         moments = [(one.latent_mean, one.latent_sd) for one in (fit, base)]

@@ -91,7 +91,7 @@ def poor_fit(fit: Fit, progress: Progress) -> Iterator[Finding]:
         yield Finding(
             "model_misfit",
             "warning",
-            "The model does not reproduce how the items go together.",
+            "The model fits poorly: it does not reproduce how the items go together.",
             remedies=remedies or (Remedy("page", "Look for subscales", value="Dimensions/Explore"),),
             why="Items may differ in slope more than the model allows, or share passages, wording or a second "
             "ability. Scores are then somewhat less precise than they look.",

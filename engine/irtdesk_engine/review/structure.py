@@ -52,7 +52,8 @@ def several_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
         why="The model assumes one ability. Fitted to several, it gives a blend that can still look reliable, and a "
         "whole scale may seem weak or reversed. Splitting shows one scale at a time, to be judged by itself.",
         evidence=f"{which}The item correlations have eigenvalues of {values}, where one ability would give a "
-        f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. {_correlating(between)}"
+        f"second of about {chance_eigenvalues(fit, progress)[1]:.1f}. "
+        f"Free of error and sign, the whole scales correlate {_span(between)}."
         + f" The split leaves out {counted(left, 'item')}, which could not be placed."
         * bool(left),
     )
@@ -77,7 +78,7 @@ def _related_scales(fit: Fit, progress: Progress) -> Iterator[Finding]:
         remedies=(_split(sets),),
         why="One score sums them up fairly, but it hides who is stronger on one than on another. Splitting shows "
         "whether each is reliable enough to be reported by itself.",
-        evidence=which + _correlating(between),
+        evidence=f"{which}The scales correlate {_span(between)}.",
     )
 
 
@@ -85,8 +86,8 @@ def _split(sets: tuple[tuple[str, ...], ...]) -> Remedy:
     return Remedy("split", f"Split into {len(sets)} scales", value="scales", sets=sets)
 
 
-def _correlating(between: Floats) -> str:
-    return f"The scales correlate {f'{between.min():.2f} to ' * (between.size > 1)}{between.max():.2f}."
+def _span(between: Floats) -> str:
+    return f"{between.min():.2f} to " * (between.size > 1) + f"{between.max():.2f}"
 
 
 def runaway_slopes(fit: Fit, found: Finding, progress: Progress) -> Finding:
