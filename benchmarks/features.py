@@ -42,8 +42,8 @@ def run(interface: str, size: str, options: argparse.Namespace) -> dict[str, Mea
 
 
 def cell(found: Measured | None) -> str:
-    if found is None or "seconds" not in found:
-        return "" if found is None else f"over {found['over']:g} s" if "over" in found else "refused"
+    if not found or "seconds" not in found:
+        return "" if not found else f"over {found['over']:g} s" if "over" in found else "refused"
     stall = f" · {1000 * found['stall']:.0f}" if "stall" in found else ""
     return f"{duration(found['seconds'])} · {found['bytes'] / 1e6:,.0f}{stall}"
 

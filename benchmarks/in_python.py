@@ -26,18 +26,12 @@ from measuring import (
 from sizes import Size
 
 import irtdesk_engine as irt
-from irtdesk_engine.analysis.classical import classical
 from irtdesk_engine.analysis.curves import item_information
-from irtdesk_engine.analysis.dependence import q3
-from irtdesk_engine.analysis.dropout import drop_out
-from irtdesk_engine.analysis.item_fit import item_fit, item_residuals
+from irtdesk_engine.analysis.item_fit import item_residuals
 from irtdesk_engine.analysis.leave_one_out import leave_one_out
 from irtdesk_engine.analysis.linking import Linked
 from irtdesk_engine.analysis.model_choice import fit_all
-from irtdesk_engine.analysis.overall_fit import m2, srmsr
-from irtdesk_engine.analysis.person_fit import person_fit
 from irtdesk_engine.analysis.reliability import marginal_reliability
-from irtdesk_engine.analysis.score_table import score_table
 from irtdesk_engine.review.gathering import review
 
 Feature = tuple[Callable[[], Any], Callable[..., Any]]
@@ -56,16 +50,14 @@ def features(size: Size) -> dict[str, Feature]:
     def fitted(name: str = "binary.csv", group: str | None = None) -> irt.Fit:
         return irt.fit(read(name, group))
 
-    @cache
-    def sampled() -> irt.Fit:
-        return sample(read("binary.csv"))
+    def sample(responses: irt.Responses, progress: irt.Progress) -> None:
+        sampled[:] = [irt.fit(responses, method="bayes", bayes=irt.BayesOptions(CHAINS, DRAWS), progress=progress)]
 
     def with_errors(responses: irt.Responses, progress: irt.Progress) -> Any:
         return irt.fit(responses, progress=progress).items
 
-    names, theta = size.items, np.linspace(-4, 4, 201)
+    names, theta, sampled = size.items, np.linspace(-4, 4, 201), []
     halves = dict(zip("AB", np.array_split(names, 2), strict=True))
-    sample = partial(irt.fit, method="bayes", bayes=irt.BayesOptions(CHAINS, DRAWS))
     return {
         **{
             f"Import {kind}": (partial(size.file, name), irt.read)
@@ -76,20 +68,20 @@ def features(size: Size) -> dict[str, Feature]:
         "2PL with standard errors": (unseen, with_errors),
         "GRM with standard errors": (partial(unseen, "ratings.csv"), with_errors),
         **{title: (fitted, partial(irt.Fit.scores, method=method)) for title, method in SCORES.items()},
-        "Score table": (fitted, score_table),
+        "Score table": (fitted, irt.score_table),
         "Plausible values": (fitted, irt.plausible_values),
         "Information and reliability": (
             fitted,
             lambda fit, progress: (item_information(fit, theta), marginal_reliability(fit)),
         ),
-        "M2 and SRMSR": (fitted, lambda fit, progress: (m2(fit, progress), srmsr(fit))),
-        "S-X2": (fitted, item_fit),
+        "M2 and SRMSR": (fitted, lambda fit, progress: (irt.m2(fit, progress), irt.srmsr(fit))),
+        "S-X2": (fitted, irt.item_fit),
         "Infit and outfit": (fitted, item_residuals),
-        "Q3": (fitted, q3),
-        "Person fit": (fitted, person_fit),
-        "Classical statistics": (fitted, classical),
+        "Q3": (fitted, irt.q3),
+        "Person fit": (fitted, irt.person_fit),
+        "Classical statistics": (fitted, irt.classical),
         "All findings": (fitted, review),
-        "Drop-out": (fitted, lambda fit, progress: drop_out(fit, fit.without(names[:DROPPED], progress))),
+        "Drop-out": (fitted, lambda fit, progress: irt.drop_out(fit, fit.without(names[:DROPPED], progress))),
         "Leave out each item": (lambda: Linked(fitted()), leave_one_out),
         "Compare models": (fitted, fit_all),
         "Cross-validation": (fitted, irt.cross_validate),
@@ -110,7 +102,7 @@ def features(size: Size) -> dict[str, Feature]:
         "Simulation": (fitted, lambda fit, progress: irt.simulate(fit)),
         "Recovery": (fitted, partial(irt.recover, replications=REPLICATIONS)),
         "Bayesian 2PL": (unseen, sample),
-        "PSIS-LOO": (lambda: replace(sampled()), irt.loo),
+        "PSIS-LOO": (lambda: replace(sampled[0]) if sampled else None, irt.loo),
     }
 
 
@@ -119,6 +111,8 @@ def measure(most_seconds: float, feature: Feature) -> Measured:
     (prepare, work), times, peak, end = feature, [], 0, time.perf_counter() + 0.5
     while not times or (len(times) < 4 and sum(times) < 2) or time.perf_counter() < end:
         given, progress = prepare(), irt.Progress()
+        if given is None:
+            return {}
         limit = threading.Timer(most_seconds, progress.cancel)
         limit.start()
         if len(times) < 2:

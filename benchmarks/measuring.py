@@ -13,7 +13,8 @@ from typing import Any
 from sizes import Size
 
 Measured = dict[str, Any]
-"""`seconds` and `bytes`; or `over`, the seconds after which it was stopped; or `refused`, with the reason."""
+"""`seconds` and `bytes`; or `over`, the seconds after which it was stopped; or `refused`, with the reason.
+Empty if what it needs was stopped."""
 
 READS = {
     "CSV": "binary.csv",
