@@ -114,5 +114,5 @@ def data_sentence(responses: Responses, by_answer: bool = False) -> str:
     if by_answer:
         sentences.append("Each row below is one answer.")
     if aside := [column.title[:40] for column, _ in background_columns(responses)]:
-        sentences.append(f"Set aside, and not fitted: {listing(aside)}.")
+        sentences.append(f"Kept as background, not as items: {listing(aside)}.")
     return " ".join(sentences)

@@ -31,11 +31,9 @@ def score_table_content(context: Context, method: str = "eap") -> ScoreTableCont
     raw, theta, se = (frame[key].to_numpy(float) for key in ("raw", "theta", "se"))
     # Under cumulative logits, even equal slopes do not make the total of ratings sufficient.
     if fit.model.has_slopes or (fit.model is HIERARCHICAL and not fit.fitted.is_binary):
-        note = "In this model it also matters which items were answered well, so people's own scores vary about these."
+        note = "People's own scores vary about these, as it also matters which items went well."
     else:
         note = "In this model, everyone with the same total on the same items has the same score."
-    if not fit.fitted.is_binary:
-        note += " Each item's lowest answer counts 0."
     marks = [
         Band(raw, theta - se, theta + se, name="± 1 standard error"),
         Line(raw, theta, width=1.5),
@@ -47,7 +45,10 @@ def score_table_content(context: Context, method: str = "eap") -> ScoreTableCont
         ),
         Plot(
             "From raw score to scale",
-            Axis("Raw score", names=[f"{total:.0f}" for total in raw] if raw.size <= 10 else ()),
+            Axis(
+                "Raw score" + ", with each item's lowest answer as 0" * (not fit.fitted.is_binary),
+                names=[f"{total:.0f}" for total in raw] if raw.size <= 10 else (),
+            ),
             ability_axis(metric, detail=method.upper()),
             marks,
             note=note + whole_test_note(fit, "Totals"),

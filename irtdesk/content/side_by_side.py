@@ -24,11 +24,12 @@ _FENCE = 6.0
 
 
 def lines(theta: Floats, curves: Mapping[str, Floats]) -> list[Mark]:
-    """Every second one is dashed, so that two that coincide both show."""
-    return [
+    """Every second one is dashed, and the first of many is broad, so that two that coincide both show."""
+    marks = [
         Line(theta, curve, dashed=bool(place % 2), name=name, colour=place)
         for place, (name, curve) in enumerate(curves.items())
     ]
+    return [replace(marks[0], width=4.5), *marks[1:]] if len(marks) > 2 else [*marks]
 
 
 def precision_plots(tests: Tests, metric: Metric) -> tuple[Plot, Plot]:

@@ -67,8 +67,8 @@ def test_the_offer_fits_the_hierarchical_model_and_pages_show_intervals(stan, wi
     np.testing.assert_allclose(numbers(people.ranking, "low"), lows, atol=0.006)
     assert list(people.intervals.figure.y.names[::-1]) == cells(people.ranking, "id")
     press(people, "Score table")
-    note = people.score_table.plot.figure.note
-    assert all(words in note for words in ("matters which items", "lowest answer counts 0", "Totals are for one"))
+    plot = people.score_table.plot.figure
+    assert "matters which items" in plot.note and "Totals are for one" in plot.note and "as 0" in plot.x.title
     assert [tile.value for tile in turn_to(scouting, "Model fit").content.tiles] == ["Not known"] * 2
     scores = turn_to(scouting, "Compare").content.against.panels[0].marks[1]
     np.testing.assert_allclose(scores.x, scores.y, atol=0.05)

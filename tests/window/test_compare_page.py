@@ -87,3 +87,5 @@ def test_one_scale_is_first_plotted_against_a_fit_of_the_same_items(maths, sessi
     session.show(session.spec.looking_at("Part", session.spec.kept[4:]), "change of scale")
     press(page := turn_to(maths, "Compare"), "Fit all models")
     assert page.content.rival.spec.kept == session.spec.kept
+    current, *others = page.content.information.marks
+    assert all(current.width > other.width + 2 for other in others)

@@ -170,3 +170,12 @@ def test_a_saved_calibration_scores_letters_from_the_start_page(window, session,
     settle(window)
     assert (window.workspace.page.title, window.workspace.page.isVisible()) == ("Linking", True)
     assert session.fit.theta("eap")[0] == pytest.approx(old.theta("eap")[0], abs=1e-3)
+
+
+def test_a_scale_is_first_linked_to_the_same_scale_of_the_other_file(window, session, tmp_path):
+    rng = np.random.default_rng(3)
+    items = plain.random_items("2pl", [2] * 10, rng)
+    for name in ("old.csv", "new.csv"):
+        open_saved(window, frame(plain.simulate("2pl", items, rng.normal(size=400), rng)).astype(int), tmp_path / name)
+        session.show(session.spec.looking_at("Part", session.spec.kept[:6]), "change of scale")
+    assert turn_to(window.workspace, "Linking").earlier.currentText().startswith("old.csv: Part:")

@@ -26,7 +26,7 @@ def test_data_shows_the_cells_of_a_workbook(window, tmp_path):
     page = turn_to(window.workspace, "Data")
     assert cells(page.table, "id") == list(MATHS["Student"])
     assert cells(page.table, "item 4") == list(MATHS["I1"].astype(str))
-    assert "787 people" in page.sentence.text() and "Group" in page.sentence.text()
+    assert "787 people" in page.sentence.text() and "not as items: Group" in page.sentence.text()
 
 
 def test_items_shows_the_estimates_and_the_selected_curve(maths, fit):

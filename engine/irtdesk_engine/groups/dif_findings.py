@@ -46,7 +46,7 @@ def _flags(result: Dif) -> Iterator[Finding]:
         return
     names, column = tuple(flagged.index), result.splitter.responses.group
     if len(result.groups) > 2:
-        cases = [f"{quoted(name)} (most in {group})" for name, group in flagged["group"].items()]
+        cases = [f"{quoted(name)} (most in {group})" for name, group in zip(names, flagged["group"], strict=True)]
         message = (
             f"{listing(cases, 4)} {'works' if len(names) == 1 else 'work'} differently from one {column} to another."
         )

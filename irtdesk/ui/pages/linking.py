@@ -20,6 +20,10 @@ from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.anchors.table import anchor_csv, as_anchors
 
 
+def _scale(spec: Spec) -> str:
+    return spec.dimension.name if spec.dimension else ""
+
+
 class LinkingPage(Page[LinkChoice, LinkingContent]):
     title = "Linking"
     question = "How do new people and items get on the same scale?"
@@ -82,7 +86,7 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
             self._list(
                 {
                     f"{one.spec.data.name}: {one.name}": one.spec
-                    for one in related
+                    for one in sorted(related, key=lambda one: _scale(one.spec) != _scale(spec))
                     if one.spec.data.path != spec.data.path or not spec.data.path
                 }
             )
