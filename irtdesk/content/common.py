@@ -6,7 +6,7 @@ import numpy as np
 
 from irtdesk.content.figure import Axis
 from irtdesk.content.scale import ability_axis
-from irtdesk.project.spec import Spec
+from irtdesk.project.spec import DESIGN, Spec
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.curves import theta_range
 from irtdesk_engine.arrays import Floats
@@ -24,6 +24,14 @@ class NotApplicable(InputError):
     def __init__(self, message: str, *remedies: Remedy) -> None:
         super().__init__(message)
         self.remedies = remedies
+
+
+def needs_draws(spec: Spec, message: str) -> NotApplicable:
+    """With the offer of a Bayesian fit, unless it would be refused."""
+    if role := next((role for role in DESIGN if getattr(spec, role)), ""):
+        reason = f"A Bayesian fit cannot use a {role} column, so first set it to None on the Groups page."
+        return NotApplicable(f"{message} {reason}", Remedy("page", "Go to Groups", value="Groups"))
+    return NotApplicable(message, Remedy("sample", "Fit by the Bayesian method", value=spec.by_method("bayes").model))
 
 
 def item_colours(spec: Spec, names: Iterable[str]) -> list[int]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irtdesk.content.common import NotApplicable, item_colours
+from irtdesk.content.common import item_colours, needs_draws
 from irtdesk.content.figure import Axis, Bars, Grid, Line, Mark, Plot, Points, Rule
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.table import Column, Table, number
@@ -13,9 +13,10 @@ from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.checks import LEAST_ESS, MOST_RHAT, chain_densities
 from irtdesk_engine.bayes.draws import Draws
 from irtdesk_engine.bayes.predictive import Check, predictive_checks
-from irtdesk_engine.findings import Finding, Remedy, counted
+from irtdesk_engine.findings import Finding, counted
 from irtdesk_engine.review.wording import listed
 
+_NO_SAMPLER = "This analysis was fitted by marginal ML, which has no sampler to check."
 _MOST_TRACED = 500
 _ESS_TIP = "How many independent draws would fix {} as well. Under " + f"{LEAST_ESS} is too few."
 _COLUMNS = (
@@ -57,7 +58,7 @@ class SamplerContent:
 def sampler_content(context: Context) -> SamplerContent:
     fit = context.fit
     if not (fit.draws and (checks := fit.sampler(context.progress))):
-        raise _not_bayesian(context)
+        raise needs_draws(context.spec, _NO_SAMPLER)
     findings = tuple(checks.findings())
     sign = SIGNS["warning"] if any(finding.severity != "info" for finding in findings) else "✓"
     frame = checks.table.assign(flag=np.where(checks.doubtful, SIGNS["warning"], ""))
@@ -69,7 +70,7 @@ def sampler_content(context: Context) -> SamplerContent:
 def predictive_content(context: Context) -> PredictiveContent:
     fit = context.fit
     if not (checks := predictive_checks(fit, context.progress)):
-        raise _not_bayesian(context)
+        raise needs_draws(context.spec, _NO_SAMPLER)
     simulated = f"{checks.replications} simulated data sets"
     scores = Plot(
         "Distribution of scores",
@@ -103,11 +104,6 @@ def predictive_content(context: Context) -> PredictiveContent:
         )
     )
     return PredictiveContent(verdict, scores, Grid("Each item's answers: observed and predicted", panels))
-
-
-def _not_bayesian(context: Context) -> NotApplicable:
-    message = "This analysis was fitted by marginal ML, which has no sampler to check."
-    return NotApplicable(message, Remedy("sample", "Fit by the Bayesian method", value=context.spec.model))
 
 
 def _beside(edges: Floats, check: Check, colour: int, named: bool = False) -> list[Mark]:

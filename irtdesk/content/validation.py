@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from irtdesk.content.common import NotApplicable, item_colours
+from irtdesk.content.common import item_colours, needs_draws
 from irtdesk.content.figure import MOST_POINTS, Axis, Plot, Points, Rule, scatter
 from irtdesk.content.table import Column, Table, number
 from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk_engine.findings import Finding, Remedy
+from irtdesk_engine.findings import Finding
 from irtdesk_engine.validation.held_out import CrossValidation
 from irtdesk_engine.validation.loo import MOST_VARIANCE, NEEDS_DRAWS, Loo, loo
 
@@ -113,8 +113,7 @@ def held_out_tiles(result: CrossValidation) -> list[Tile]:
 
 def loo_content(context: Context) -> ValidationContent:
     if not context.fit.draws:
-        model = context.spec.by_method("bayes").model
-        raise NotApplicable(NEEDS_DRAWS, Remedy("sample", "Fit by the Bayesian method", value=model))
+        raise needs_draws(context.spec, NEEDS_DRAWS)
     result = loo(context.fit, context.progress)
     units = result.distinct
     meaning = {

@@ -179,3 +179,11 @@ def test_a_scale_is_first_linked_to_the_same_scale_of_the_other_file(window, ses
         open_saved(window, frame(plain.simulate("2pl", items, rng.normal(size=400), rng)).astype(int), tmp_path / name)
         session.show(session.spec.looking_at("Part", session.spec.kept[:6]), "change of scale")
     assert turn_to(window.workspace, "Linking").earlier.currentText().startswith("old.csv: Part:")
+
+
+def test_a_bayesian_fit_is_not_offered_where_groups_rule_it_out(survey, window):
+    press(survey, "Compare by sex")
+    page = turn_to(window.workspace, "Sampler")
+    assert "cannot use a group column" in str(page.error)
+    press(page, "Go to Groups")
+    assert window.workspace.page is survey
