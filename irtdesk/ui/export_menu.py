@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from irtdesk.export.formats import PLOT_KINDS, export
 from irtdesk.export.parts import ITEM_PLOTS
@@ -23,13 +23,16 @@ from irtdesk.ui.saving import TABLE_FILES, ask_where, in_job
 from irtdesk.ui.session import Session
 from irtdesk.ui.widgets import action, tip
 
+if TYPE_CHECKING:
+    from irtdesk.ui.workspace import Workspace
+
 _PLOT_FILES = {".pdf": "PDF with a page for each", ".png": "Zip of PNG pictures", ".svg": "Zip of SVG drawings"}
 
 
 class ExportMenu(QMenu):
-    def __init__(self, session: Session, pages: QWidget) -> None:
-        super().__init__("E&xport", pages)
-        self._session, self._pages = session, pages
+    def __init__(self, session: Session, workspace: "Workspace") -> None:
+        super().__init__("E&xport", workspace)
+        self._session, self._workspace = session, workspace
         self.setToolTipsVisible(True)
         self._report = action(self, "&Report…", self._ask_for_report, "Ctrl+E")
         self._report.setToolTip(tip("PDF, Word or a web page, for someone who does not have IRT Desk."))
@@ -64,12 +67,12 @@ class ExportMenu(QMenu):
 
     def _work(self, **chosen: Any) -> Work:
         """With what was chosen on the pages, so that a file shows what the window does."""
-        if people := self._pages.findChild(PeoplePage):
+        if people := self._workspace.built(PeoplePage):
             chosen["scores"] = people.method.currentData()
-        if groups := self._pages.findChild(GroupsPage):
+        if groups := self._workspace.built(GroupsPage):
             chosen |= {"reference": groups.reference.currentData(), "anchoring": groups.anchors}
         document = self._session.document
-        if linking := self._pages.findChild(LinkingPage):
+        if linking := self._workspace.built(LinkingPage):
             others = {one.spec for one in document.analyses} - {one.spec for one in document.comparable}
             link = linking.options()
             # While it is out of sight, the page keeps the choice that was made for another file.
@@ -86,17 +89,17 @@ class ExportMenu(QMenu):
         self.actions()[-1].setEnabled(bool(session.fit and session.fit.draws))
 
     def _ask(self, what: str, kinds: dict[str, str], part: str = "", **chosen: Any) -> None:
-        ask_where(self._pages, self._session, what, kinds, partial(self.save, part=part, **chosen))
+        ask_where(self._workspace, self._session, what, kinds, partial(self.save, part=part, **chosen))
 
     def _ask_for_report(self) -> None:
         def chosen(kind: str, sections: tuple[str, ...]) -> None:
             self._ask("report", {kind: REPORTS[kind]}, sections=sections)
 
-        ReportDialog(self._pages, usual_sections(self._work()), chosen).open()
+        ReportDialog(self._workspace, usual_sections(self._work()), chosen).open()
 
     def _ask_for_plots(self) -> None:
         def chosen(kind: str, layout: Layout) -> None:
             ending = next(ending for ending, inside in PLOT_KINDS.items() if inside == kind)
             self._ask("item plots", {ending: _PLOT_FILES[kind]}, ITEM_PLOTS, layout=layout)
 
-        PictureDialog(self._pages, "Save all items' plots", PLOT_SIZE, chosen).open()
+        PictureDialog(self._workspace, "Save all items' plots", PLOT_SIZE, chosen).open()

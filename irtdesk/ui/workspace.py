@@ -1,7 +1,7 @@
 """Everything that shows once data are open, and how it is wired to the session."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShortcut
@@ -33,6 +33,7 @@ from irtdesk_engine.result import Fit
 if TYPE_CHECKING:
     from irtdesk.ui.main_window import MainWindow
 
+Kind = TypeVar("Kind")
 _SUMMARY = "summary"
 
 
@@ -93,6 +94,10 @@ class Workspace(QSplitter):
     def page(self) -> Page[Any, Any]:
         """The page on show."""
         return self._pages[self.sidebar.pages.currentRow()]
+
+    def built(self, kind: type[Kind]) -> Kind | None:
+        """That page, if it has been opened. It is not always among the window's children."""
+        return next((page for page in self._pages.values() if isinstance(page, kind)), None)
 
     def show_page(self, title: str) -> Page[Any, Any]:
         """The title may go on to name one of the page's views, as in 'Model fit/Pairs'."""

@@ -61,6 +61,16 @@ def test_an_ending_that_is_added_replaces_no_file_unasked(window, maths, tmp_pat
     assert sheets(old)["Scores"]["θ"].tolist() == pytest.approx(maths.session.fit.theta("wle")[0])
 
 
+def test_a_page_that_left_the_window_for_a_change_of_theme_keeps_its_choice_in_exports(window, maths, tmp_path):
+    turn_to(maths, "People").method.setCurrentText("WLE")
+    turn_to(maths, "Data")
+    while maths.shelve_a_page():
+        pass
+    maths.export_menu.save(path := tmp_path / "scores.xlsx")
+    settle(window)
+    assert sheets(path)["Scores"]["θ"].tolist() == pytest.approx(maths.session.fit.theta("wle")[0])
+
+
 def test_a_workbook_has_the_link_that_its_page_shows_and_no_earlier_one(window, session, tmp_path):
     open_file(window, write(answers(), tmp_path / "old.csv"))
     old = session.spec
