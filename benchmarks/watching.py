@@ -12,8 +12,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 import irtdesk_engine as irt
 from irtdesk.ui.application import Collector, application, keep_settings_in
-from irtdesk.ui.jobs import Jobs
 from irtdesk.ui.main_window import MainWindow
+from irtdesk.ui.state.jobs import Jobs
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from irtdesk.project.document import Document
 from irtdesk.project.results import Results
 from irtdesk.ui.application import Collector, application, keep_settings_in
 from irtdesk.ui.main_window import MainWindow
-from irtdesk.ui.style import choose_theme
+from irtdesk.ui.parts.style import choose_theme
 from irtdesk.ui.tour import settle
 from irtdesk_engine import BayesOptions
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from irtdesk.ui.faults import Faults
 from irtdesk.ui.main_window import MainWindow
-from irtdesk.ui.style import apply_theme
+from irtdesk.ui.parts.style import apply_theme
 
 _GRACE_SECONDS = 2.0
 _TICKS_TO_FULL = 40

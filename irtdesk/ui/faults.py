@@ -19,7 +19,7 @@ from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from irtdesk.ui.widgets import tip
+from irtdesk.ui.parts.widgets import tip
 
 _LONGEST_LOG = 1_000_000
 _MOST_FRAMES = 40

@@ -11,13 +11,14 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QStackedWidget
 
 from irtdesk.resources import EXAMPLES, ICON
-from irtdesk.ui import layout, recent
-from irtdesk.ui.start import StartPage
-from irtdesk.ui.style import style_sheet
+from irtdesk.ui.files import recent
+from irtdesk.ui.parts.style import style_sheet
+from irtdesk.ui.shell import layout
+from irtdesk.ui.shell.start import StartPage
 
 if TYPE_CHECKING:
-    from irtdesk.ui.safety import Safety
-    from irtdesk.ui.workspace import Workspace
+    from irtdesk.ui.files.safety import Safety
+    from irtdesk.ui.shell.workspace import Workspace
 
 _FRAME = QSize(8, 36)
 """Room for a title bar and borders, whose size is not known until the window shows."""
@@ -61,8 +62,8 @@ class MainWindow(QMainWindow):
     def workspace(self) -> "Workspace":
         """Built on first use."""
         if self._workspace is None:
-            from irtdesk.ui.safety import Safety
-            from irtdesk.ui.workspace import Workspace
+            from irtdesk.ui.files.safety import Safety
+            from irtdesk.ui.shell.workspace import Workspace
 
             self._workspace = Workspace(self)
             self.safety = Safety(self._workspace, self._unsaved) if self._unsaved else None
@@ -78,8 +79,8 @@ class MainWindow(QMainWindow):
 
         def work() -> None:
             try:
-                importlib.import_module("irtdesk.ui.workspace")
-                importlib.import_module("irtdesk.ui.safety")
+                importlib.import_module("irtdesk.ui.shell.workspace")
+                importlib.import_module("irtdesk.ui.files.safety")
             finally:
                 self._imported.emit()
 

@@ -17,16 +17,16 @@ from irtdesk.plots.canvas import Canvas
 from irtdesk.project.document import Document
 from irtdesk.project.results import Results
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui.about import About
 from irtdesk.ui.application import Collector, application, keep_settings_in
-from irtdesk.ui.explorer import Explorer
-from irtdesk.ui.jobs import explain
+from irtdesk.ui.help.about import About
+from irtdesk.ui.help.explorer import Explorer
+from irtdesk.ui.help.manual import Manual
 from irtdesk.ui.main_window import MainWindow
-from irtdesk.ui.manual import Manual
 from irtdesk.ui.pages import PAGES
 from irtdesk.ui.pages.recovery import RecoveryPage
-from irtdesk.ui.style import choose_theme
-from irtdesk.ui.widgets import Switch
+from irtdesk.ui.parts.style import choose_theme
+from irtdesk.ui.parts.widgets import Switch
+from irtdesk.ui.state.jobs import explain
 from irtdesk_engine import StanMissing
 from irtdesk_engine.bayes.hierarchical import offer
 from irtdesk_engine.models import HIERARCHICAL

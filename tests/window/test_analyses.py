@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QInputDialog
 from irtdesk.cli.main import main
 from irtdesk.plots.theme import DARK, LIGHT
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui.style import choose_theme
+from irtdesk.ui.parts.style import choose_theme
 from irtdesk.ui.tour import settle
 from irtdesk_engine.data.edits import Edit
 from window.driving import G_ITEMS, LEFT, accept_import, cells, choose, numbers, open_file, press, turn_to

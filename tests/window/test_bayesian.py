@@ -13,7 +13,7 @@ from irtdesk.content.common import NotApplicable
 from irtdesk.content.figure import Band, Points
 from irtdesk.project.results import NotSampled
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui.bayes_options import BayesOptionsDialog, ProgramDialog
+from irtdesk.ui.shell.bayes_options import BayesOptionsDialog, ProgramDialog
 from irtdesk.ui.tour import settle, views
 from irtdesk_engine.bayes import processes
 from plain_bayes import gradings

@@ -12,9 +12,9 @@ from irtdesk.plots.axes import ticks
 from irtdesk.plots.canvas import Canvas
 from irtdesk.plots.panel import Panel
 from irtdesk.plots.theme import DARK, LIGHT
-from irtdesk.ui.style import choose_theme
+from irtdesk.ui.parts.style import choose_theme
+from irtdesk.ui.parts.widgets import column
 from irtdesk.ui.tour import settle
-from irtdesk.ui.widgets import column
 from window.driving import LEFT, pixel, turn_to
 from window.figures import X, assorted, grid_of, pixels, plot_of
 

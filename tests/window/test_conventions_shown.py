@@ -5,8 +5,8 @@ from irtdesk.content.figure import Points
 from irtdesk.plots.axes import ticks
 from irtdesk.plots.draw import panels_of
 from irtdesk.plots.hover import hit_at
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.reporting import ScaleDialog
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.shell.reporting import ScaleDialog
 from irtdesk.ui.tour import settle, views
 from window.driving import G_ITEMS, numbers, pixel, press, turn_to
 

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from irtdesk.cli.main import main
 from irtdesk.content.figure import Points
 from irtdesk.project.results import NotSampled
-from irtdesk.ui.shorten import ShortenDialog
+from irtdesk.ui.panels.shorten import ShortenDialog
 from irtdesk.ui.tour import settle
 from window.driving import (
     G_ITEMS,

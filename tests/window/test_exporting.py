@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 import irtdesk_engine as irt
 from export.saved import Page, answers, sheets, write
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui import style
-from irtdesk.ui.figure_view import FigureView
 from irtdesk.ui.pages import PAGES
-from irtdesk.ui.table_view import TableView
+from irtdesk.ui.parts import style
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.table_view import TableView
 from irtdesk.ui.tour import settle
 from irtdesk_engine.anchors.table import as_anchors
 from window.driving import G_ITEMS, open_file, press, turn_to

@@ -12,7 +12,7 @@ import plain
 from irtdesk.cli.main import main
 from irtdesk.content.groups import plausible_csv
 from irtdesk.project.spec import Dataset
-from irtdesk.ui.scoring import save_text, score_file
+from irtdesk.ui.files.scoring import save_text, score_file
 from irtdesk.ui.tour import settle, views
 from irtdesk_engine.anchors.table import anchor_csv
 from irtdesk_engine.data.design import with_design

@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
 from irtdesk.resources import MANUAL
-from irtdesk.ui.about import About
-from irtdesk.ui.manual import Manual, anchor_of
+from irtdesk.ui.help.about import About
+from irtdesk.ui.help.manual import Manual, anchor_of
 from window.driving import choose
 
 

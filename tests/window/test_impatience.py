@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication, QDialog
 from irtdesk.plots.canvas import Canvas
 from irtdesk.project.results import NotSampled
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui.data_controls import DataControls
-from irtdesk.ui.tick_list import TickList
+from irtdesk.ui.panels.data_controls import DataControls
+from irtdesk.ui.parts.tick_list import TickList
 from irtdesk.ui.tour import settle
 from irtdesk_engine import BayesOptions, Fit, InputError
 from irtdesk_engine.bayes import processes

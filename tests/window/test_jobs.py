@@ -7,10 +7,10 @@ import pytest
 
 from irtdesk.content.common import NotApplicable
 from irtdesk.ui import application
-from irtdesk.ui import session as session_module
-from irtdesk.ui.page import Page
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.widgets import label
+from irtdesk.ui.state import session as session_module
 from irtdesk.ui.tour import settle
-from irtdesk.ui.widgets import label
 from irtdesk_engine import Cancelled, Remedy
 from window.driving import press
 from window.wandering import endless

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 from irtdesk.cli.main import main
 from irtdesk.content.model_fit import _about_pairs
-from irtdesk.ui.remedies import ACTIONS
+from irtdesk.ui.parts.remedies import ACTIONS
 from irtdesk.ui.tour import settle
 from irtdesk_engine import Progress
 from irtdesk_engine.findings import Remedy

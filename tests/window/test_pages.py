@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 import irtdesk_engine as irt
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui.explorer import Explorer
+from irtdesk.ui.help.explorer import Explorer
 from irtdesk.ui.tour import settle
 from window.driving import LEFT, cells, choose, numbers, open_file, pixel, press, turn_to
 

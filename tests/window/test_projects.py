@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QSplitter
 from irtdesk.content.common import NotApplicable
 from irtdesk.project.saved.file import VERSION, open_project, save_project
 from irtdesk.resources import EXAMPLES
-from irtdesk.ui import project_file, recent, safety
 from irtdesk.ui.faults import Faults
+from irtdesk.ui.files import project_file, recent, safety
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.tour import settle
 from projects.make_kept import KEPT

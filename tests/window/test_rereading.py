@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from importing.files import as_text, grid, numbered, scores, with_ids
 from irtdesk.cli.main import main
-from irtdesk.ui.remedies import ACTIONS
+from irtdesk.ui.parts.remedies import ACTIONS
 from irtdesk.ui.tour import settle
 from irtdesk_engine.findings import Remedy
 from window.checking import click_entries, click_heading, from_menu, hit, pick, press_beside, said

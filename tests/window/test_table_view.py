@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 
 from irtdesk.content.table import Column, Table
 from irtdesk.plots.theme import LIGHT
-from irtdesk.ui import table_view
-from irtdesk.ui.table_model import TableModel
+from irtdesk.ui.parts import table_view
+from irtdesk.ui.parts.table_model import TableModel
 from irtdesk.ui.tour import settle
 from window.driving import turn_to
 

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from irtdesk.ui.page import Page
 from irtdesk.ui.pages import PAGES
+from irtdesk.ui.parts.page import Page
 from irtdesk_engine import MODELS
 from window.driving import LEFT
 

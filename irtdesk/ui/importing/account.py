@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from irtdesk.content.importing import Look
 from irtdesk.content.summary import SIGNS
 from irtdesk.ui.importing.form import paragraph
-from irtdesk.ui.widgets import boxed, button, column, label, refill, row, tip
+from irtdesk.ui.parts.widgets import boxed, button, column, label, refill, row, tip
 from irtdesk_engine.data.overrides import MENDS
 from irtdesk_engine.data.plan import Decision
 from irtdesk_engine.findings import Finding, listing, without_options

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QWidget
 
 from irtdesk.content.importing import Look, look_again
 from irtdesk.project.spec import Dataset
-from irtdesk.ui import opening
+from irtdesk.ui.files import opening
 from irtdesk.ui.importing.account import Account
 from irtdesk.ui.importing.file_bar import FileBar
 from irtdesk.ui.importing.form import Desk, Form, FormCard, paragraph
 from irtdesk.ui.importing.forms import FORMS
 from irtdesk.ui.importing.preview import Preview
 from irtdesk.ui.importing.selection_menus import fill_column_menu, fill_row_menu
-from irtdesk.ui.jobs import explain
-from irtdesk.ui.session import Session, Step
-from irtdesk.ui.widgets import Line, boxed, button, column, label, refill, row, split
+from irtdesk.ui.parts.widgets import Line, boxed, button, column, label, refill, row, split
+from irtdesk.ui.state.jobs import explain
+from irtdesk.ui.state.session import Session, Step
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import Decision
 from irtdesk_engine.findings import counted, few_words

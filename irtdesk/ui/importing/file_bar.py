@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from irtdesk.content.importing import Look
-from irtdesk.ui.widgets import boxed, choice, fill, label, row
+from irtdesk.ui.parts.widgets import boxed, choice, fill, label, row
 from irtdesk_engine.data.files.text import SEPARATORS
 from irtdesk_engine.data.overrides import Overrides
 

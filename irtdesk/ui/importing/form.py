@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
-from irtdesk.ui.widgets import Part, button, column, label, row
+from irtdesk.ui.parts.widgets import Part, button, column, label, row
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.errors import InputError
 

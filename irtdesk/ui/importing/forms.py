@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget
 from irtdesk.content.importing import Look
 from irtdesk.ui.importing.form import Desk, Form, answer, paragraph
 from irtdesk.ui.importing.key_form import key_form
-from irtdesk.ui.tick_list import TickList, short_list
-from irtdesk.ui.widgets import button, choice, fill, label, row
+from irtdesk.ui.parts.tick_list import TickList, short_list
+from irtdesk.ui.parts.widgets import button, choice, fill, label, row
 from irtdesk_engine.data import choices
 from irtdesk_engine.data.overrides import Overrides, split_list
 from irtdesk_engine.errors import InputError

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QHeaderView, QLineEdit, QMenu, QTable
 
 from irtdesk.content.importing import Look
 from irtdesk.ui.importing.form import Desk, Form, answer, paragraph
-from irtdesk.ui.widgets import Part, action, button, row
+from irtdesk.ui.parts.widgets import Part, action, button, row
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.rules.keys import typed_key
 from irtdesk_engine.errors import InputError

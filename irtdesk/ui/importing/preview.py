@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 from irtdesk.content.importing import Look
 from irtdesk.plots.theme import theme_of
 from irtdesk.ui.importing.sheet_model import ROLES, SheetModel
-from irtdesk.ui.table_model import Index
+from irtdesk.ui.parts.table_model import Index
 
 _LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

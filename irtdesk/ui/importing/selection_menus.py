@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from irtdesk.ui.widgets import action
+from irtdesk.ui.parts.widgets import action
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.overrides import SINGLE_ROLES, Overrides
 from irtdesk_engine.data.plan import CHOSEN

@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
-from irtdesk.ui.table_model import Index
-from irtdesk.ui.widgets import tip
+from irtdesk.ui.parts.table_model import Index
+from irtdesk.ui.parts.widgets import tip
 from irtdesk_engine.data.cells import Value, value_of
 from irtdesk_engine.data.examining import Reading
 from irtdesk_engine.data.plan import CHOSEN

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from irtdesk.ui.page import Page
 from irtdesk.ui.pages.compare import ComparePage
 from irtdesk.ui.pages.data import DataPage
 from irtdesk.ui.pages.dimensions import DimensionsPage
@@ -18,6 +17,7 @@ from irtdesk.ui.pages.recovery import RecoveryPage
 from irtdesk.ui.pages.sampler import SamplerPage
 from irtdesk.ui.pages.validation import ValidationPage
 from irtdesk.ui.pages.wright import WrightPage
+from irtdesk.ui.parts.page import Page
 
 PAGES: tuple[type[Page[Any, Any]], ...] = (
     DataPage,

@@ -11,13 +11,13 @@ from irtdesk.content.figure import Figure
 from irtdesk.project.document import Analysis
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.notice import Notice
-from irtdesk.ui.page import Page
-from irtdesk.ui.ranking import RankingView
-from irtdesk.ui.short_table import ShortTable
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, Line, Switch, button, choice, column, fill, label, row, stack
+from irtdesk.ui.panels.ranking import RankingView
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.notice import Notice
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.short_table import ShortTable
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, Line, Switch, button, choice, column, fill, label, row, stack
 from irtdesk_engine.analysis.model_choice import fit_all
 from irtdesk_engine.progress import Progress
 

@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from irtdesk.content.data import DataContent, Subsets, data_content, subsets_of
 from irtdesk.project.results import Context
-from irtdesk.ui import opening
-from irtdesk.ui.data_controls import DataControls
-from irtdesk.ui.page import Page
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, boxed, button, column, label
+from irtdesk.ui.files import opening
+from irtdesk.ui.panels.data_controls import DataControls
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, boxed, button, column, label
 
 
 class DataPage(Page[None, tuple[DataContent, Subsets]]):

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from irtdesk.content.dimensions import DimensionsContent, dimensions_content
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Dataset
-from irtdesk.ui.assignments import Assignments
-from irtdesk.ui.factor_results import VIEWS, FactorResults
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.notice import Notice
-from irtdesk.ui.page import Page
-from irtdesk.ui.short_table import ShortTable
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
+from irtdesk.ui.panels.assignments import Assignments
+from irtdesk.ui.panels.factor_results import VIEWS, FactorResults
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.notice import Notice
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.short_table import ShortTable
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
 
 
 class DimensionsPage(Page[int | None, DimensionsContent]):

@@ -4,15 +4,15 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from irtdesk.content.dropout import DropOutContent, dropout_content
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.leave_one_out import LeaveOneOutView
-from irtdesk.ui.page import Page
-from irtdesk.ui.pass_mark import PassMark
-from irtdesk.ui.remedies import copy_command
-from irtdesk.ui.short_table import ShortTable
-from irtdesk.ui.shorten import ShortenDialog
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
+from irtdesk.ui.panels.leave_one_out import LeaveOneOutView
+from irtdesk.ui.panels.shorten import ShortenDialog
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.pass_mark import PassMark
+from irtdesk.ui.parts.remedies import copy_command
+from irtdesk.ui.parts.short_table import ShortTable
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
 from irtdesk_engine.analysis.shorten import fewest_items
 
 

@@ -9,14 +9,14 @@ from irtdesk.content.fairness import Anchoring, FairnessContent, fairness_conten
 from irtdesk.content.groups import MOST_COLOURS, DifferenceContent, difference_content, plausible_csv
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Dataset
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.finding_strip import FindingStrip
-from irtdesk.ui.page import Page
-from irtdesk.ui.scoring import ask_and_save
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.tick_list import TickList
-from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import (
+from irtdesk.ui.files.scoring import ask_and_save
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.finding_strip import FindingStrip
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.tick_list import TickList
+from irtdesk.ui.parts.tiles import Tiles
+from irtdesk.ui.parts.widgets import (
     Grow,
     Switch,
     boxed,

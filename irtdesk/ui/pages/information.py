@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QWidget
 from irtdesk.content.information import InformationContent, information_content
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.page import Page
-from irtdesk.ui.widgets import Switch, button, label, split, tip
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.widgets import Switch, button, label, split, tip
 
 Limits = tuple[float | None, float | None]
 

@@ -7,12 +7,12 @@ from irtdesk.content.figure import Figure, Grid
 from irtdesk.content.items import BINS, ItemsContent, items_content
 from irtdesk.export.item_file import item_file
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.notice import Notice
-from irtdesk.ui.page import Page
-from irtdesk.ui.remedies import remedy_buttons
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Switch, label, split, stack, tip
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.notice import Notice
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.remedies import remedy_buttons
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Switch, label, split, stack, tip
 from irtdesk_engine.findings import Remedy
 
 _BINS_TIP = (

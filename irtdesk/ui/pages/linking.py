@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from irtdesk.content.linking import LinkChoice, LinkingContent, linking_content
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.finding_strip import FindingStrip
-from irtdesk.ui.page import Page
-from irtdesk.ui.scoring import CALIBRATIONS, ask_and_save, ask_and_score, ask_for
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Grow, boxed, button, choice, column, fill, label, row, split, tip, under
+from irtdesk.ui.files.scoring import CALIBRATIONS, ask_and_save, ask_and_score, ask_for
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.finding_strip import FindingStrip
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.tiles import Tiles
+from irtdesk.ui.parts.widgets import Grow, boxed, button, choice, column, fill, label, row, split, tip, under
 from irtdesk_engine.anchors.common_items import LINK_METHODS
 from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.anchors.table import anchor_csv, as_anchors

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QLayout, QWidget
 from irtdesk.content.model_fit import ModelFitContent, model_fit_content, readable_pairs
 from irtdesk.content.table import Table
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.page import Page
-from irtdesk.ui.remedies import remedy_buttons
-from irtdesk.ui.session import Session
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Grow, Switch, boxed, column, label, row, split, stack
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.remedies import remedy_buttons
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.tiles import Tiles
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, column, label, row, split, stack
+from irtdesk.ui.state.session import Session
 from irtdesk_engine.findings import Remedy
 
 _VIEWS = ("Items", "Pairs", "People", "Classical", "Distractors")

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QLayout
 from irtdesk.content.overview import OverviewContent, overview_content, overview_sketch
 from irtdesk.content.summary import SIGNS
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.finding_card import FindingCard
-from irtdesk.ui.page import Page
-from irtdesk.ui.remedies import remedy_buttons
-from irtdesk.ui.scale_list import ScaleList
-from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Grow, boxed, column, label, refill, row, scrolling, split
+from irtdesk.ui.panels.scale_list import ScaleList
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.finding_card import FindingCard
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.remedies import remedy_buttons
+from irtdesk.ui.parts.tiles import Tiles
+from irtdesk.ui.parts.widgets import Grow, boxed, column, label, refill, row, scrolling, split
 
 
 class OverviewPage(Page[None, OverviewContent]):

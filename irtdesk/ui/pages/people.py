@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QWidget
 import irtdesk_engine as irt
 from irtdesk.content.people import PeopleContent, Reference, people_content
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.page import Page
-from irtdesk.ui.pass_mark import PassMark
-from irtdesk.ui.person_answers import PersonAnswers
-from irtdesk.ui.score_table import ScoreTableView
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, Switch, boxed, choice, column, fill, label, row, split, stack, tip
+from irtdesk.ui.panels.person_answers import PersonAnswers
+from irtdesk.ui.panels.score_table import ScoreTableView
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.pass_mark import PassMark
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, choice, column, fill, label, row, split, stack, tip
 
 Options = tuple[str, Reference | None]
 _EVERYONE = ("Everyone", None, "")

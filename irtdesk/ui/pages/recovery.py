@@ -15,13 +15,13 @@ from irtdesk.content.simulated import save_simulated
 from irtdesk.project.results import NotSampled
 from irtdesk.project.spec import Dataset, Spec
 from irtdesk.project.studies import Request
-from irtdesk.ui.jobs import explain
-from irtdesk.ui.page import Page
-from irtdesk.ui.saving import TABLE_FILES, ask_where, in_job
-from irtdesk.ui.study_form import StudyForm
-from irtdesk.ui.study_view import ONE, SUMMARY, Content, StudyView
-from irtdesk.ui.studying import Studying
-from irtdesk.ui.widgets import boxed, button, choice, column, fill, row, scrolling
+from irtdesk.ui.files.saving import TABLE_FILES, ask_where, in_job
+from irtdesk.ui.panels.study_form import StudyForm
+from irtdesk.ui.panels.study_view import ONE, SUMMARY, Content, StudyView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.widgets import boxed, button, choice, column, fill, row, scrolling
+from irtdesk.ui.state.jobs import explain
+from irtdesk.ui.state.studying import Studying
 from irtdesk_engine.findings import counted
 from irtdesk_engine.simulation.planning import Plan
 from irtdesk_engine.simulation.spec import USUAL_REPLICATIONS

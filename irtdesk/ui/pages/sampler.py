@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QLayout
 from irtdesk.content.sampler import PredictiveContent, SamplerContent, predictive_content, sampler_content
 from irtdesk.content.summary import SIGNS
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.page import Page
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, row, split, stack
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, button, column, label, row, split, stack
 
 Content = SamplerContent | PredictiveContent
 

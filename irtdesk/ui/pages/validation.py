@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QLayout
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.validation import ValidationContent, held_out_content, loo_content
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.notice import Notice
-from irtdesk.ui.page import Page
-from irtdesk.ui.remedies import remedy_buttons
-from irtdesk.ui.table_view import TableView
-from irtdesk.ui.tiles import Tiles
-from irtdesk.ui.widgets import Grow, Switch, boxed, button, column, label, refill, row, split, stack, tip
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.notice import Notice
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.remedies import remedy_buttons
+from irtdesk.ui.parts.table_view import TableView
+from irtdesk.ui.parts.tiles import Tiles
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, button, column, label, refill, row, split, stack, tip
 from irtdesk_engine.findings import Remedy
 from irtdesk_engine.validation.folds import result_key
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from irtdesk.content.figure import Plot
 from irtdesk.content.wright import wright_map
 from irtdesk.project.results import Context
-from irtdesk.ui.figure_view import FigureView
-from irtdesk.ui.page import Page
-from irtdesk.ui.widgets import Switch, choice, label, tip
+from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.page import Page
+from irtdesk.ui.parts.widgets import Switch, choice, label, tip
 
 _PROBABILITIES = (0.5, 0.67, 0.8)
 

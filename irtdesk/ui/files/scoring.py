@@ -1,0 +1,77 @@
+"""Saving a calibration or plausible values, and scoring another file with a calibration."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from irtdesk.project.results import Context
+from irtdesk.project.spec import Dataset, Spec
+from irtdesk.ui.files.opening import OPEN
+from irtdesk.ui.files.saving import TABLE_FILES, ask_where, save_file
+from irtdesk.ui.state.session import Session
+from irtdesk_engine import Progress
+from irtdesk_engine.anchors.reading import examine_for
+from irtdesk_engine.anchors.table import as_anchors
+from irtdesk_engine.data.files.source import Source
+
+CALIBRATIONS = "Item tables (*.csv *.xlsx);;All files (*)"
+
+
+def ask_for(parent: QWidget, title: str, kinds: str = "") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(name) if name else None
+
+
+def ask_and_save(parent: QWidget, session: Session, what: str, make: Callable[[Context], str]) -> None:
+    """As a CSV file, named after the data."""
+    if spec := session.spec:
+        ask_where(
+            parent, session, what, {".csv": TABLE_FILES[".csv"]}, lambda path: save_text(session, spec, path, make)
+        )
+
+
+def save_text(session: Session, spec: Spec, path: Path, make: Callable[[Context], str]) -> None:
+    results, reporting = session.results, session.document.reporting
+
+    def write(file: BinaryIO, progress: Progress) -> None:
+        file.write(make(Context(spec, results, progress, reporting)).encode("utf-8-sig"))
+
+    save_file(session, path, write)
+
+
+def ask_and_score(parent: QWidget, session: Session, saved: bool) -> None:
+    """With a `saved` calibration, or else with the current analysis."""
+    calibration = ask_for(parent, "Choose the saved calibration", CALIBRATIONS) if saved else None
+    if (calibration or not saved) and (path := ask_for(parent, "Choose the file to score")):
+        score_file(session, path, calibration)
+
+
+def score_file(session: Session, path: Path, calibration: Path | None = None) -> None:
+    """Open a file as a new analysis that holds the items of a saved calibration, or else of the current analysis."""
+    current, results = session.spec, session.results
+    name = session.document.name_of(current) if current else ""
+
+    def work(progress: Progress) -> Spec:
+        if calibration or current is None:
+            # Only a plain table of several thresholds needs to be told its model.
+            hint = current.model if current and not current.responses.is_binary else None
+            anchors = as_anchors(calibration, hint)
+        else:
+            anchors = as_anchors(results.fit(current, progress), progress=progress)
+            anchors = replace(anchors, name=f"{current.data.name} ({name})")
+        reading = examine_for(anchors, Source(path), progress=progress)
+        data = Dataset.of(reading)
+        spec, matched = Spec(data, anchors.model.name, anchors=anchors), anchors.matching(data.responses.names)
+        # New items would move the scores, so they wait until the user asks for them.
+        spec = spec.dropping(set(data.responses.names) - matched.keys()) if matched else spec
+        results.fit(spec, progress)
+        return spec
+
+    def scored(spec: Spec) -> None:
+        session.edit(f"score {path.name}", session.document.keeping(spec).showing(spec))
+        session.page_wanted.emit("Linking")
+
+    session.jobs.submit(OPEN, f"Scoring {path.name}", work, scored)

@@ -1,0 +1,114 @@
+"""The list of analyses, and the list of pages."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QInputDialog, QListWidget, QListWidgetItem, QMenu
+
+from irtdesk.project.document import Analysis
+from irtdesk.ui.parts.widgets import Line, action, button, column, label, row, tip
+from irtdesk.ui.state.session import Session
+
+_FEWEST_ROWS, _MOST_ROWS = 3, 7
+
+
+class Sidebar(QFrame):
+    def __init__(self, session: Session, pages: Sequence[tuple[str, str]]) -> None:
+        """`pages` are titles, each with the question that it answers."""
+        super().__init__()
+        self.setObjectName("sidebar")
+        self._session = session
+        self._listed: list[Analysis] = []
+        """Those of one file stand together."""
+        self.analyses, self.pages = _list("Analyses"), _list("Pages")
+        for title, question in pages:
+            QListWidgetItem(title, self.pages).setToolTip(tip(question))
+        self.keep_button = button("Keep", self.keep, "Keep this analysis in the list, to come back to.", "quiet")
+        policy = self.keep_button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.keep_button.setSizePolicy(policy)
+        self._file = Line(role="strong")
+        headings = row(self._file), row(label("ANALYSES", "caption"), None, self.keep_button)
+        pages_heading = row(label("PAGES", "caption"))
+        for heading in (*headings, pages_heading):
+            heading.setContentsMargins(11, 6, 0, 0)
+        self.setLayout(column(*headings, self.analyses, pages_heading, self.pages, margin=6, spacing=4))
+        self.setMinimumWidth(150)
+
+        self.analyses.currentRowChanged.connect(self._chosen)
+        self.analyses.itemDoubleClicked.connect(self.rename)
+        self.analyses.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.analyses.customContextMenuRequested.connect(self._menu)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.analyses, self.delete)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        session.changed.connect(self._update)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The analyses get the room that the pages leave, so that no page moves when one is added."""
+        self.pages.ensurePolished()
+        step = self.pages.sizeHintForRow(0)
+        room = self.analyses.height() + self.pages.height()
+        rows = (room - 8) // step - self.pages.count()
+        self.analyses.setFixedHeight(min(max(rows, _FEWEST_ROWS), _MOST_ROWS) * step + 4)
+
+    def keep(self) -> None:
+        if spec := self._session.spec:
+            self._session.edit("keep analysis", self._session.document.keeping(spec))
+
+    def rename(self) -> None:
+        if spec := self._session.spec:
+            name = self._session.document.name_of(spec)
+            name, accepted = QInputDialog.getText(self, "Rename the analysis", "Name:", text=name)
+            if accepted:
+                self._session.edit("rename analysis", self._session.document.keeping(spec, name))
+
+    def delete(self) -> None:
+        if spec := self._session.spec:
+            self._session.edit("delete analysis", self._session.document.deleting(spec))
+
+    def _chosen(self, index: int) -> None:
+        if index >= 0:
+            self._session.show(self._listed[index].spec, "change of analysis")
+
+    def _menu(self, place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        action(menu, "&Keep", self.keep).setEnabled(self.keep_button.isVisible())
+        action(menu, "&Rename…", self.rename)
+        action(menu, "&Delete", self.delete)
+        menu.popup(self.analyses.mapToGlobal(place))
+
+    def _update(self) -> None:
+        document = self._session.document
+        files = [analysis.spec.data.file for analysis in document.analyses]
+        analyses = self._listed = sorted(document.analyses, key=lambda analysis: files.index(analysis.spec.data.file))
+        data = document.current.data if document.current else None
+        with QSignalBlocker(self.analyses):
+            # Rows are reused, since this may run inside the list's own handling of a click.
+            while self.analyses.count() > len(analyses):
+                self.analyses.takeItem(self.analyses.count() - 1)
+            for index, analysis in enumerate(analyses):
+                item = self.analyses.item(index) or QListWidgetItem(self.analyses)
+                spec, draft = analysis.spec, analysis.spec == document.draft
+                item.setText(
+                    analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
+                )
+                state = "Not kept: the next change in this file replaces it." if draft else ""
+                item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
+                font = item.font()
+                font.setItalic(draft)
+                item.setFont(font)
+                if spec == document.current:
+                    self.analyses.setCurrentRow(index)
+        self.keep_button.setVisible(document.current is not None and document.current == document.draft)
+        self._file.setText(data.name if data else "")
+        self._file.setToolTip(tip(self._file.text()))
+
+
+def _list(name: str) -> QListWidget:
+    widget = QListWidget()
+    widget.setAccessibleName(name)
+    widget.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # analyses differ most at the ends of their names
+    widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return widget

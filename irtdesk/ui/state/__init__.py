@@ -1,0 +1,1 @@
+"""What all views share: the document, the current fit, and the jobs that work on them."""
