@@ -31,9 +31,11 @@ class ItemsContent:
     overlay: Plot
 
 
-def items_content(context: Context, bins: int = BINS) -> ItemsContent:
+def items_content(context: Context, bins: int = BINS, flagged: bool = True) -> ItemsContent:
+    """Flags need the review, which on large data takes longer than all the rest."""
     spec, fit, progress = context.spec, context.fit, context.progress
-    table, options = _with_shares(item_table(context, review(fit, progress)), context), option_plots(context)
+    findings = review(fit, progress) if flagged else ()
+    table, options = _with_shares(item_table(context, findings), context), option_plots(context)
     (theta, axis), names = theta_axis(fit, context.metric), fit.fitted.names
     colours, expected = item_colours(spec, names), expected_scores(fit, theta)
     seen, categories = observed_curves(fit, bins, progress), category_curves(fit, theta)

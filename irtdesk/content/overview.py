@@ -63,7 +63,7 @@ class OverviewContent:
     unchecked: str = ""
 
 
-def overview_sketch(context: Context) -> OverviewContent:
+def overview_sketch(context: Context, _: None) -> OverviewContent:
     """What can be shown before the review, which takes many times as long as the fit."""
     tiles = _tiles(context.fit, context.metric, "It holds only if no fault is found.", doubted=False)
     return OverviewContent("Looking for faults…", "info", tiles, _precision_plot(context), _item_plot(context, []))

@@ -13,6 +13,7 @@ from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
 from irtdesk_engine.findings import Finding
+from irtdesk_engine.progress import Progress
 from irtdesk_engine.validation.held_out import CrossValidation
 from irtdesk_engine.validation.loo import MOST_VARIANCE, NEEDS_DRAWS, Loo, loo
 
@@ -73,15 +74,18 @@ class ValidationContent:
     responses: Table | None = None
 
 
-def held_out_content(spec: Spec, result: CrossValidation) -> ValidationContent:
+def held_out_content(spec: Spec, result: CrossValidation, progress: Progress) -> ValidationContent:
     items = result.items
+    progress.check()
+    tiles = held_out_tiles(result)
+    progress.check()
     colours, gains = item_colours(spec, items.index), items[["gain", "se_gain"]].div(items["responses"], axis=0)
     note = (
         f"Each of the {result.fold.size:,} responses was held out once, in {result.folds} folds, and predicted by "
         "refitting to the rest. The baseline knows only each item's frequencies."
     )
     return ValidationContent(
-        held_out_tiles(result),
+        tiles,
         note,
         result.findings,
         Table("Cross-validation by item", items.reset_index(), _ITEMS, colours),

@@ -54,4 +54,4 @@ def factors(work: Work) -> FactorContent:
 def validation(work: Work) -> ValidationContent:
     if not work.validations:
         raise NotApplicable("This analysis has not been cross-validated (--cv).")
-    return held_out_content(work.spec, work.validations[-1])
+    return held_out_content(work.spec, work.validations[-1], work.progress)

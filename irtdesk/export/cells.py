@@ -51,8 +51,15 @@ def write_csv(file: IO[bytes], table: Table, rows: Ints | None = None, progress:
     writer = csv.writer(text)
     writer.writerow(map(inert, headings(table)))
     for row in rows_of(table, rows, progress):
-        writer.writerow([inert(cell) if type(cell) is str else cell for cell in row])
+        writer.writerow(map(_written, row))
     text.detach()
+
+
+def _written(cell: Cell) -> Cell:
+    """A count in a column with gaps is a float, but should not read 15.0."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    return inert(cell) if type(cell) is str else cell
 
 
 def _reader(values: "pd.Series[Any]", is_name: bool) -> Callable[[Ints], list[Cell]]:

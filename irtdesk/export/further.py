@@ -146,7 +146,7 @@ def cross_validation(work: Work) -> Iterator[Block]:
     if not work.validations and not work.spec.bayes:
         raise NotApplicable("This analysis has not been cross-validated.")
     for result in work.validations:
-        content = held_out_content(work.spec, result)
+        content = held_out_content(work.spec, result, work.progress)
         yield from _predictive_summary(work, content)
         yield from table_blocks(content.table, rest=IN_WORKBOOK)
         yield from figure_blocks(content.plot, min(800, 130 + 15 * len(content.table)))

@@ -71,6 +71,7 @@ def test_a_csv_has_its_mark_whole_numbers_and_inert_text():
     header, *rows = csv.reader(io.StringIO(file.getvalue().decode("utf-8-sig")))
     assert header == ["'@who", "θ", "SE (θ)", "y", "SE (y)"]
     assert [row[:2] for row in rows] == [["'=1+1", repr(-1 / 3)], ['é, "ü"', ""], ["'-x", "1e-09"]]
+    assert rows[0][2:] == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -154,6 +155,17 @@ def test_the_figures_show_while_the_faults_are_sought(maths, session, qtbot):
         assert not page.cards and not page.content.passed and not page.up_to_date
     settle(maths.window())
     assert "No faults found" in page.headline.text() and [tile.value for tile in page.content.tiles] == sketched
+
+
+def test_items_show_their_parameters_while_their_flags_are_sought(maths, qtbot):
+    page, session = turn_to(maths, "Items"), maths.session
+    fit = session.results.fit(replace(session.spec, model="rasch"), Progress())
+    with fit._locks.setdefault(("review", True), threading.Lock()):
+        session.set_model("rasch")
+        qtbot.waitUntil(lambda: not any(cells(page.table, "flag")), timeout=30_000)
+        assert numbers(page.table, "b") == pytest.approx(fit.items["b"].to_numpy(), abs=0.006) and not page.up_to_date
+    settle(maths.window())
+    assert page.up_to_date and any(cells(page.table, "flag"))
 
 
 def test_unlinked_forms_are_kept_apart_in_one_step(window, session, tmp_path):

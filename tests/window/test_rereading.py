@@ -139,14 +139,14 @@ def test_a_correction_reaches_the_analyses_of_every_scale(window, session, file)
 
 
 def test_the_readers_remedies_work_after_the_import(window, session, file):
-    rows = with_ids(RIGHT, after={"bonus": RIGHT[::-1, 0]})
+    rows = with_ids(RIGHT, after={"lunch": 1 - RIGHT[:, 0]})
     rows[2][0] = "S1"
     open_file(window, file(rows))
     page = turn_to(window.workspace, "Overview")
     assert "--" not in said(page)
     press(page, "Show the cell")
-    assert window.workspace.check.preview.currentIndex().data() in ("bonus", "S1")
+    assert window.workspace.check.preview.currentIndex().data() in ("lunch", "S1")
     hit(window, "Escape")
     press(page, "Use as items")
     press(page, "Keep the first")
-    assert fitted(session) == np.delete(np.c_[RIGHT, RIGHT[::-1, 0]], 1, axis=0).tolist()
+    assert fitted(session) == np.delete(np.c_[RIGHT, 1 - RIGHT[:, 0]], 1, axis=0).tolist()

@@ -63,8 +63,9 @@ def _verdict(ranked: pd.DataFrame) -> str:
     if not len(close):
         return f"“{best}” predicts best. It leads “{rival.name}” by {gap}."
     if rival["standing"] == "as good":
-        verdict = f"“{best}” and “{rival.name}” predict equally well: they differ by {gap}. Keep the simpler."
+        verdict = f"“{best}” and “{rival.name}” predict equally well: they differ by {gap}."
     else:
-        verdict = f"“{best}” leads “{rival.name}” by {gap}, which is too close to call. The simpler will do."
+        verdict = f"“{best}” leads “{rival.name}” by {gap}, which is too close to call."
+    verdict += " The one with fewer parameters will do."
     beaten = listing([f"“{name}”" for name in worse], 3)
     return verdict + f" {beaten} predict{'s' * (len(worse) == 1)} clearly worse." * bool(len(worse))

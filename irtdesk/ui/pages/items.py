@@ -1,5 +1,7 @@
 """The Items page."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
@@ -30,6 +32,7 @@ class ItemsPage(Page[int, ItemsContent]):
     title = "Items"
     question = "How does each item behave?"
     live = True
+    sketch = staticmethod(partial(items_content, flagged=False))
 
     def build(self) -> QWidget:
         self.table, self.plot, self.absent = TableView(self.session), FigureView(self.session), Notice(self.session)

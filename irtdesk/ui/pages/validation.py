@@ -51,7 +51,7 @@ class ValidationPage(Page[Options, ValidationContent | None]):
         if options is None:
             return loo_content(context)
         result = context.fit.known(result_key(options[0], context.spec.seed))
-        return held_out_content(context.spec, result) if result else None
+        return held_out_content(context.spec, result, context.progress) if result else None
 
     def refresh(self) -> None:
         self.folds.setVisible(self.options() is not None)

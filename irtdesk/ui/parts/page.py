@@ -48,8 +48,8 @@ class Page(QWidget, Generic[Options, Content]):
     """Whether the user changes the analysis here click after click. The findings then wait for the page."""
     long: ClassVar[bool] = False
     """Whether it computes in the lane for long jobs, and so carries on when the user looks at another page."""
-    sketch: ClassVar[Callable[[Context], Any] | None] = None
-    """A static method that gives the quick part of the content, to show while `compute` takes longer than a blink."""
+    sketch: ClassVar[Callable[[Context, Any], Any] | None] = None
+    """Like `compute`, but for the quick part of the content, which is shown while the rest takes over a blink."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -175,7 +175,7 @@ class Page(QWidget, Generic[Options, Content]):
             jobs.submit(
                 (self, _SKETCH),
                 message,
-                lambda progress: sketch(Context(spec, results, progress, reporting)),
+                lambda progress: sketch(Context(spec, results, progress, reporting), options),
                 self._sketched,
                 lambda _: None,  # `compute` does the same work, and reports the error
                 after_ms=_BLINK_MS,
