@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import REPLICATIONS, Measured
@@ -21,8 +22,6 @@ RUNNERS = {
     "Window": "in_window.py",
 }
 LEAST_GAIN, MOST_GROWTH, LONGEST_STALL, LONGEST_CANCEL = 20, 12, 0.1, 0.5
-R_SECONDS = {"usual": 300}
-"""R is given longer at the size for which there is a target."""
 
 Results = dict[str, dict[str, dict[str, Measured]]]
 """By interface, size and feature."""
@@ -34,7 +33,8 @@ def run(interface: str, size: str, options: argparse.Namespace) -> dict[str, Mea
     if not (kept := folder / f"{script.stem}.json").exists():
         command = [sys.executable, script, folder, options.seconds]
         if interface == "R mirt":
-            command = [options.rscript, script, folder, R_SECONDS.get(size, options.r_seconds), REPLICATIONS]
+            seconds = options.seconds if size == "usual" else options.r_seconds
+            command = [options.rscript, script, folder, seconds, REPLICATIONS]
         print(f"{interface}, {TITLES[size]}", file=sys.stderr)
         done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True)
         kept.write_text(done.stdout.splitlines()[-1])
@@ -102,10 +102,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, required=True, help="one that nothing was tuned to")
     parser.add_argument("--pisa", type=Path, help="the PISA 2006 reading data of R's sirt, as CSV")
     parser.add_argument("--rscript", help="an Rscript that has mirt and jsonlite")
-    parser.add_argument("--seconds", type=float, default=60, help="after which one of our features is stopped")
-    parser.add_argument("--r-seconds", type=float, default=20, help="the same for R, at the other sizes")
+    parser.add_argument("--seconds", type=float, default=60, help="after which a feature is stopped")
+    parser.add_argument("--r-seconds", type=float, default=15, help="the same for R, except at 5,000 × 50")
     options = parser.parse_args()
     sizes = write_sizes(options.folder, options.pisa, options.seed)
+    if options.rscript:  # R uses one core, and where there is no target, two sizes at once halve the wait
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(lambda size: run("R mirt", size, options), [size for size in sizes if size != "usual"][::-1]))
     interfaces = [interface for interface in RUNNERS if options.rscript or interface != "R mirt"]
     print_tables({interface: {size: run(interface, size, options) for size in sizes} for interface in interfaces})
 

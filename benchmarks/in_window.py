@@ -24,7 +24,7 @@ from measuring import (
     report,
 )
 from sizes import Size
-from watching import open_window, wait_until, watch_cancelling
+from watching import CancelWatch, open_window, wait_until
 
 import irtdesk_engine as irt
 from irtdesk.content.common import NotApplicable
@@ -138,13 +138,13 @@ def features(window: MainWindow, size: Size, out: Path) -> dict[str, Feature]:
     }
 
 
-def measure(window: MainWindow, gaps: list[float], most_seconds: float, feature: Feature) -> Measured:
+def measure(window: MainWindow, watch: CancelWatch, most_seconds: float, feature: Feature) -> Measured:
     """`stall` is the longest that the GUI thread was held up, and `deaf` the longest wait for a cancel."""
     (prepare, step), session, problems = feature, window.workspace.session, []
     prepare()
     settle(window)
     forget_peak()
-    gaps.clear()
+    watch.gaps.clear()
     listening = session.problem.connect(problems.append)
     canvases, start = [], time.perf_counter()
     shown, calm, quiet = start, 0, 0
@@ -156,14 +156,14 @@ def measure(window: MainWindow, gaps: list[float], most_seconds: float, feature:
         canvases = canvases if running else window.findChildren(Canvas)
         drawing = not all(canvas.complete for canvas in canvases)
         calm = 0 if drawing or any(job.key != _BACKGROUND for job in running) else calm + 1
-        shown, quiet = now if calm <= 2 else shown, 0 if drawing or running else quiet + 1
+        shown, quiet = now if calm <= 2 else shown, 0 if drawing or running or watch.working else quiet + 1
         for job in running if now - start > most_seconds else ():
             session.jobs.cancel(job.key)
         return quiet > 10
 
     stall = wait_until(idle, step)
     session.disconnect(listening)
-    watched = {"stall": stall, "deaf": max(gaps, default=0.0)}
+    watched = {"stall": stall, "deaf": max(watch.gaps, default=0.0)}
     if shown - start > most_seconds:
         return {"over": most_seconds, **watched}
     error = window.workspace.page.error if session.spec else None
@@ -175,5 +175,5 @@ def measure(window: MainWindow, gaps: list[float], most_seconds: float, feature:
 if __name__ == "__main__":
     size, most_seconds, wanted = arguments(__doc__)
     with open_window() as window, tempfile.TemporaryDirectory() as folder:
-        gaps = watch_cancelling(window.workspace.session.jobs)
-        report(features(window, size, Path(folder)), wanted, partial(measure, window, gaps, most_seconds))
+        watch = CancelWatch(window.workspace.session.jobs)
+        report(features(window, size, Path(folder)), wanted, partial(measure, window, watch, most_seconds))

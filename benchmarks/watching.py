@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,21 +51,25 @@ def wait_until(done: Callable[[], bool], first: Callable[[], object] = lambda: N
     return longest_gap(beats)
 
 
-def watch_cancelling(jobs: Jobs) -> list[float]:
-    """A list that gets, for each job that can be cancelled, the longest that it went without looking for that."""
-    gaps, submit = [], jobs.submit
+class CancelWatch:
+    """For each job that can be cancelled, the longest that it went without looking for that."""
 
-    def watched(work: Callable[[irt.Progress], Any], progress: irt.Progress) -> Any:
+    def __init__(self, jobs: Jobs) -> None:
+        self.gaps: list[float] = []
+        self.working: set[irt.Progress] = set()
+        """A cancelled job is here until its thread has stopped."""
+        self._submit, jobs.submit = jobs.submit, self._submit_watched
+
+    def _submit_watched(self, key: Any, message: str, work: Any, *rest: Any, **options: Any) -> None:
+        watched = partial(self._run, work) if options.get("cancellable", True) else work
+        self._submit(key, message, watched, *rest, **options)
+
+    def _run(self, work: Callable[[irt.Progress], Any], progress: irt.Progress) -> Any:
         looks, check = [time.perf_counter()], progress.check
         progress.check = lambda: (looks.append(time.perf_counter()), check())
+        self.working.add(progress)
         try:
             return work(progress)
         finally:
-            gaps.append(longest_gap([*looks, time.perf_counter()]))
-
-    def submit_watched(key: Any, message: str, work: Any, *rest: Any, **options: Any) -> None:
-        given = (lambda progress: watched(work, progress)) if options.get("cancellable", True) else work
-        submit(key, message, given, *rest, **options)
-
-    jobs.submit = submit_watched
-    return gaps
+            self.gaps.append(longest_gap([*looks, time.perf_counter()]))
+            self.working.remove(progress)
