@@ -1,6 +1,5 @@
 """Known truth, hard data, and what is refused."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -161,11 +160,10 @@ def test_name_prefixes(names, expected):
     assert {name: len(items) for name, items in sets_by_prefix(names.split()).items()} == expected
 
 
-def test_a_structure_is_edited_and_survives_json():
+def test_a_structure_is_edited():
     structure = Structure.of("bifactor", {"X": ["a"], "Y": ["b", "c"]}).assigning(["a", "d"], "Z", "dcba")
     assert structure.factors == (("Y", ("c", "b")), ("Z", ("d", "a")))
     assert structure.assigning(["b", "c"], "", "dcba").renaming("Z", " W ").factors == (("W", ("d", "a")),)
-    assert Structure.from_json(json.loads(json.dumps(structure.to_json()))) == structure
     with pytest.raises(irt.InputError):
         structure.renaming("Z", "Y")
 

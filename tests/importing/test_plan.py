@@ -10,7 +10,6 @@ from irtdesk.cli.data_options import add_data_options, examine_file
 from irtdesk.cli.main import main
 from irtdesk_engine.data.files.source import Source
 from irtdesk_engine.data.overrides import Overrides, positions
-from irtdesk_engine.data.plan import Plan
 from irtdesk_engine.data.reading import command_words, examine
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT
@@ -39,11 +38,6 @@ def test_the_command_words_repeat_a_plan(path):
     add_data_options(parser)
     again = examine_file(parser.parse_args(command_words(reading)), SILENT)
     assert (again.plan, matrix(again)) == (reading.plan, matrix(reading))
-
-
-def test_a_plan_survives_json(path):
-    plan = look(path, **OPTIONS).plan
-    assert Plan.from_json(json.loads(json.dumps(plan.to_json()))) == plan
 
 
 def test_overrides_hold_for_a_corrected_file():

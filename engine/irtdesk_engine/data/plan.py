@@ -1,8 +1,8 @@
 """The reading plan: every decision about a sheet, guessed or overridden."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Literal
 
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.errors import InputError
@@ -73,23 +73,6 @@ class Plan:
     def having(self, *roles: str) -> list[int]:
         """The positions of the columns with one of these roles."""
         return [index for index, column in enumerate(self.columns) if column.role in roles]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"overrides": self.overrides.to_json()}
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        parts: dict[str, Any] = {
-            "overrides": Overrides.of(**saved["overrides"]),
-            "rows": tuple(RowPlan(**row) for row in saved["rows"]),
-            "columns": tuple(ColumnPlan(**column) for column in saved["columns"]),
-            "items": tuple(ItemPlan(**{name: _frozen(part) for name, part in item.items()}) for item in saved["items"]),
-        }
-        return cls(**saved | parts)
-
-
-def _frozen(saved: Any) -> Any:
-    return tuple(map(_frozen, saved)) if isinstance(saved, list | tuple) else saved
 
 
 @dataclass(frozen=True)

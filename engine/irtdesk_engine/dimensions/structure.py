@@ -35,10 +35,6 @@ class Structure:
         named = ((name, [items] if isinstance(items, str) else items) for name, items in factors.items())
         return cls(kind, tuple((str(name), tuple(dict.fromkeys(map(str, items)))) for name, items in named))
 
-    @classmethod
-    def from_json(cls, content: Mapping[str, Any]) -> Self:
-        return cls.of(content["kind"], content["factors"])
-
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "factors": {name: list(items) for name, items in self.factors}}
 
