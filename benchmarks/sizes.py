@@ -61,12 +61,10 @@ def _simulated(workload: Workload, seed: int) -> Iterator[tuple[str, pd.DataFram
 
 
 def _pisa(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Binary models get the same answers with only full credit counted as right."""
+    """Its items are all binary, and every model gets the same answers."""
     table = pd.read_csv(path).drop(columns=["BOOKID", "wgt"]).rename(columns={"IDSTUD": "id", "cnt": "group"})
-    people, scores = table.iloc[:, :2], table.iloc[:, 2:].astype("Int8")
-    yield "ratings", pd.concat([people, scores], axis=1)
-    for name in ("binary", "guessing", "factors"):
-        yield name, pd.concat([people, scores // scores.max()], axis=1)
+    for name in ("binary", "guessing", "ratings", "factors"):
+        yield name, table.astype(dict.fromkeys(table.columns[2:], "Int8"))
 
 
 def _other_formats(table: pd.DataFrame, folder: Path) -> None:
