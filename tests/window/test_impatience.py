@@ -126,6 +126,7 @@ def test_refits_leave_no_fits_or_widgets_behind(window, session, title):
         assert isinstance(session.fit, Fit)
         fits.append(weakref.ref(session.fit))
         if number % 12 == 11:  # the same twelve analyses are shown twice, and are too many to be remembered
+            pause(400)  # a job that is held back has a timer until its time is up
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             items = sum(len(canvas.items()) for canvas in window.findChildren(Canvas))
             counts.append((len(window.findChildren(QObject)), items))

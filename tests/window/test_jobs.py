@@ -102,7 +102,7 @@ class Slow(RaschOnly):
     release = threading.Event()
 
     @staticmethod
-    def sketch(context):
+    def sketch(context, options):
         return "sketch"
 
     @staticmethod
