@@ -126,10 +126,11 @@ def test_refits_leave_no_fits_or_widgets_behind(window, session, title):
         assert isinstance(session.fit, Fit)
         fits.append(weakref.ref(session.fit))
         if number % 12 == 11:  # the same twelve analyses are shown twice, and are too many to be remembered
-            pause(400)  # a job that is held back has a timer until its time is up
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             items = sum(len(canvas.items()) for canvas in window.findChildren(Canvas))
-            counts.append((len(window.findChildren(QObject)), items))
+            # A progress bar that was shown keeps its animation for a moment.
+            lasting = [one for one in window.findChildren(QObject) if not one.inherits("QAbstractAnimation")]
+            counts.append((len(lasting), items))
     gc.collect()
     assert not any(fit() for fit in fits[:12])
     assert counts[1] == counts[0]
