@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from irtdesk_engine.arrays import Floats, Ints
+from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.options import DEFAULT_SEED
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.progress import SILENT, Progress
@@ -14,8 +14,6 @@ from irtdesk_engine.result import Fit
 USUAL_DRAWS, MOST_DRAWS = 10, 100
 # A draw is spread evenly round its node, which adds h²/12 to its variance: at this spacing, under 0.5%.
 _FINER = 5
-_AT_ONCE = 250
-"""People. So few stay in the cache."""
 
 
 def plausible_values(
@@ -33,21 +31,14 @@ def plausible_values(
 
     def fill(persons: slice, posterior: Floats) -> None:
         progress.report("Drawing plausible values", persons.start / len(values))
-        luck, nudges = np.random.default_rng([seed, persons.start]).random((2, len(posterior), draws))
-        for first in range(0, len(posterior), _AT_ONCE):
-            these = slice(first, first + _AT_ONCE)
-            nodes = _draw_nodes(posterior[these], luck[these])
-            values[persons][these] = grid.theta[nodes] + grid.spacing * (nudges[these] - 0.5)
+        rng, rows = np.random.default_rng([seed, persons.start]), np.arange(len(posterior))[:, None]
+        # Raised by its row number, each person's distribution function continues the last, so one search serves all.
+        rising = np.minimum(np.cumsum(posterior, axis=1, out=posterior), 1, out=posterior)
+        rising[:, -1] = 1
+        rising += rows
+        nodes = np.searchsorted(rising.ravel(), rows + rng.random((rows.size, draws)), "right") - rows * grid.size
+        values[persons] = grid.theta[nodes.clip(0, grid.size - 1)] + grid.spacing * (rng.random(nodes.shape) - 0.5)
 
     replace(fit.posterior, grid=grid).map(fill, progress)
     values[fit.fitted.answered == 0] = np.nan
     return pd.DataFrame({"id": fit.responses.ids, **{f"pv{n}": column for n, column in enumerate(values.T, 1)}})
-
-
-def _draw_nodes(posterior: Floats, luck: Floats) -> Ints:
-    """Raised by its row number, each person's distribution function continues the last, so one search serves all."""
-    rows, size = np.arange(len(posterior))[:, None], posterior.shape[1]
-    rising = np.minimum(np.cumsum(posterior, axis=1, out=posterior), 1, out=posterior)
-    rising[:, -1] = 1
-    rising += rows
-    return (np.searchsorted(rising.ravel(), rows + luck, "right") - rows * size).clip(0, size - 1)
