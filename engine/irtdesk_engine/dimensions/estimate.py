@@ -66,8 +66,9 @@ class _Climb(Climb[FactorPoint]):
             self._chosen_for = outline
             (grid, inner), (old, old_inner) = choose_nodes(self._factors, vector, self._responses), self._nodes
             finer = grid.spacing < 0.95 * old.spacing
-            # Specific factors may fade away, and then need few nodes.
-            other = inner and old_inner and (inner.size > old_inner.size or (self._may_coarsen and inner != old_inner))
+            # Specific factors may fade away, and then need few nodes. To follow every small fall would upset the climb.
+            other = inner and old_inner and inner.size > old_inner.size
+            other = other or (inner and old_inner and self._may_coarsen and 2 * inner.size <= old_inner.size)
             if finer or other:
                 self._nodes = grid if finer else replace(old), inner if other else old_inner
 
