@@ -104,3 +104,8 @@ def pretend_sampled(session, spec):
     transitions = {name: np.zeros((2, 100)) for name in ("divergent", "treedepth", "n_leapfrog")}
     transitions["lp"] = rng.normal(size=(2, 100))
     session.results.store(spec, replace(fit, draws=Draws(values, transitions, spec.bayes, spec.seed, 100, 10, "")))
+
+
+def recent_card(window):
+    start = window.start
+    return next(card for card in start.findChildren(QPushButton) if start.recent.indexOf(card) == 0)

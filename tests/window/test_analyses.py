@@ -14,7 +14,7 @@ from irtdesk.resources import EXAMPLES
 from irtdesk.ui.parts.style import choose_theme
 from irtdesk.ui.tour import settle
 from irtdesk_engine.data.edits import Edit
-from window.driving import G_ITEMS, LEFT, accept_import, cells, choose, numbers, open_file, press, turn_to
+from window.driving import G_ITEMS, LEFT, accept_import, cells, choose, numbers, open_file, press, recent_card, turn_to
 
 
 def listed(workspace):
@@ -127,7 +127,7 @@ def test_a_dropped_file_opens_and_is_listed_as_recent(window, session):
     accept_import(window)
     assert session.fit.responses.n_persons == 1000
     choose(window, "File", "Close")
-    card = window.start.recent.itemAt(0).widget()
+    card = recent_card(window)
     assert card.accessibleName() == "lsat7_patterns.csv"
     card.click()
     accept_import(window)

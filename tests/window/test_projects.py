@@ -20,7 +20,7 @@ from irtdesk.ui.files import project_file, recent, safety
 from irtdesk.ui.main_window import MainWindow
 from irtdesk.ui.tour import settle
 from projects.make_kept import KEPT
-from window.driving import G_ITEMS, cells, choose, open_file, press, pretend_sampled, turn_to
+from window.driving import G_ITEMS, cells, choose, open_file, press, pretend_sampled, recent_card, turn_to
 
 
 def question(window):
@@ -77,7 +77,7 @@ def test_a_project_reopens_where_it_was_left(window, maths, session, saved):
     assert not window.isWindowModified() and window.windowHandle().title() == f"{saved.name} – IRT Desk"
     choose(window, "File", "Close")
     assert window.start.isVisible() and not session.undo.canUndo() and window.windowTitle() == "IRT Desk"
-    window.start.recent.itemAt(0).widget().click()
+    recent_card(window).click()
     settle(window)
     assert recent.files()[0] == saved and not window.isWindowModified()
     assert maths.page.title == "Items" and maths.page.up_to_date and cells(maths.page.table, "a") == slopes

@@ -18,7 +18,8 @@ def short_list(name: str, texts: Iterable[str], most_rows: int = _ROWS_SHOWN) ->
     widget.setAccessibleName(name)
     widget.setUniformItemSizes(True)
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    widget.addItems(list(texts))
+    for text in texts:  # not by addItems: a handle to an entry that Qt made would outlive it, and crash what follows
+        QListWidgetItem(text, widget)
     height = widget.fontMetrics().height() + 5
     widget.setStyleSheet(f"QListView::item {{ height: {height}px; }}")
     widget.setFixedHeight(min(max(widget.count(), 2), most_rows) * height + 4)
