@@ -9,7 +9,7 @@ import pytest
 import irtdesk_engine as irt
 from factored import alike, answers, scales
 from irtdesk_engine.data.tables import as_responses
-from irtdesk_engine.dimensions import point
+from irtdesk_engine.dimensions import estimate, point
 from irtdesk_engine.dimensions.structure import Structure, sets_by_prefix
 
 TRUTH = np.array(
@@ -103,6 +103,21 @@ def test_weights_count_as_copies_and_the_order_of_items_does_not_matter():
     assert 2 * weighted.loglik == pytest.approx(copied.loglik, abs=0.02)
     assert weighted.items["a"][table.columns].to_numpy() == pytest.approx(copied.items["a"], abs=0.005)
     assert np.isnan(weighted.comparison.p)
+
+
+@pytest.mark.parametrize(("n_sets", "slope", "categories"), [(2, 1.6, 2), (3, 1.6, 4), (3, 4.0, 2)])
+def test_the_short_cuts_of_a_large_bifactor_fit_reach_the_same_mode(n_sets, slope, categories, monkeypatch):
+    table, sets, *_ = scales(alike(n_sets, 0.6), 1500, 12, slope=slope, categories=categories)
+    fits = []
+    for dear in (np.inf, 0):
+        monkeypatch.setattr(estimate, "_DEAR_CYCLE", dear)
+        fits.append(irt.fit_factors(table, sets, kind="bifactor"))
+    steady, quick = fits
+    assert quick.converged
+    assert quick.integration_error < 0.01
+    assert quick.loglik == pytest.approx(steady.loglik, abs=0.002)
+    assert quick.slopes == pytest.approx(steady.slopes, abs=0.02)
+    assert ("unidentified_factor" in codes(quick)) == (n_sets == 2)
 
 
 def test_what_is_left_out_or_not_identified_is_said():

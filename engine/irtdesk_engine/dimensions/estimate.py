@@ -12,22 +12,25 @@ import numpy as np
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.compiled import each_in_parallel
 from irtdesk_engine.data.responses import Responses
-from irtdesk_engine.dimensions.nodes import choose_nodes
+from irtdesk_engine.dimensions.nodes import Nodes, choose_nodes, halved
 from irtdesk_engine.dimensions.parameters import FactorParameters
 from irtdesk_engine.dimensions.patterns import Patterns
 from irtdesk_engine.dimensions.point import FactorPoint, expect
 from irtdesk_engine.dimensions.quadrature import Rule, integrate
 from irtdesk_engine.dimensions.reduction import Reduced
 from irtdesk_engine.dimensions.surface import Expected, Surface
-from irtdesk_engine.mml.climb import Climb
+from irtdesk_engine.mml.climb import MOST_CYCLES, Climb
 from irtdesk_engine.mml.grid import GRID_TOLERANCE, Grid
 from irtdesk_engine.progress import Progress
 
 _MOST_CELLS = 20_000_000
+_DEAR_CYCLE = 2e7
+"""In nodes × the answers of distinct patterns."""
 _MOST_ROUNDS = 4
 _MEMORY = 40
 """Of the climb. A cycle costs far more than with one factor, and ridges are longer."""
 _MOST_FULL_CYCLES = 100
+_MOST_ROUGH_CYCLES = 200
 _MOST_POINTS = 5e7
 """In one pass over everyone, beyond which a lattice is made no finer."""
 
@@ -54,21 +57,26 @@ class _Climb(Climb[FactorPoint]):
         self._responses, self._runs, self._factors = responses, runs, parameters
         self._n_persons, self._chosen_for = responses.n_answering, np.zeros(2)
         self._nodes = choose_nodes(parameters, parameters.start(), responses)
-        self._may_coarsen = True
+        self._may_coarsen, self._is_rough = True, False
 
     @abstractmethod
     def estimate(self) -> FactorEstimate: ...
+
+    def _chosen(self, vector: Floats) -> Nodes:
+        nodes = choose_nodes(self._factors, vector, self._responses)
+        return halved(*nodes) if self._is_rough else nodes
 
     def _follow(self, vector: Floats) -> None:
         slopes = np.abs([vector[self._factors.slope], self._factors.specific_slopes(vector)])
         outline = np.log(slopes.max(axis=1) + 0.1)
         if np.abs(outline - self._chosen_for).max() > 0.15:
             self._chosen_for = outline
-            (grid, inner), (old, old_inner) = choose_nodes(self._factors, vector, self._responses), self._nodes
+            (grid, inner), (old, old_inner) = self._chosen(vector), self._nodes
             finer = grid.spacing < 0.95 * old.spacing
             # Specific factors may fade away, and then need few nodes. To follow every small fall would upset the climb.
             other = inner and old_inner and inner.size > old_inner.size
-            other = other or (inner and old_inner and self._may_coarsen and 2 * inner.size <= old_inner.size)
+            fall = 1.5 if self._is_rough else 2
+            other = other or (inner and old_inner and self._may_coarsen and fall * inner.size <= old_inner.size)
             if finer or other:
                 self._nodes = grid if finer else replace(old), inner if other else old_inner
 
@@ -94,12 +102,32 @@ class _Climb(Climb[FactorPoint]):
 
 
 class _OnGrids(_Climb):
+    """Where cycles are dear, it takes bolder steps, and most of them on a third of the nodes."""
+
+    def __init__(
+        self, responses: Responses, runs: list[Patterns], parameters: FactorParameters, progress: Progress
+    ) -> None:
+        super().__init__(responses, runs, parameters, progress)
+        nodes = Surface(parameters, parameters.start(), *self._nodes).n_nodes
+        self._is_dear = nodes * sum(run.answers.score.size for run in runs) > _DEAR_CYCLE
+
     def _point(self, vector: Floats) -> FactorPoint:
         surface = Surface(self._factors, vector, *self._nodes)
-        return FactorPoint(surface, expect(self._runs, surface, self._progress), self._n_persons, self._progress)
+        point = FactorPoint(surface, expect(self._runs, surface, self._progress), self._n_persons, self._progress)
+        if self._is_dear and self._factors.kind == "bifactor":
+            point.allow_for_unreliability(self._n_persons)
+        return point
+
+    def _near_mode(self) -> Floats:
+        """The mode on rough nodes. The secants carry over to the full ones."""
+        self._is_rough, self._nodes, self.most_cycles = True, halved(*self._nodes), _MOST_ROUGH_CYCLES
+        vector = self._upright_mode(self._factors.start())[0].vector
+        self._is_rough, self.most_cycles = False, MOST_CYCLES
+        self._nodes = self._chosen(vector)
+        return vector
 
     def estimate(self) -> FactorEstimate:
-        here, converged = self._upright_mode(self._factors.start())
+        here, converged = self._upright_mode(self._near_mode() if self._is_dear else self._factors.start())
         while True:
             self._progress.report("Checking the integral")
             inner = here.surface.inner

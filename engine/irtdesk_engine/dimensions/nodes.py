@@ -1,5 +1,6 @@
 """How fine the grids of a model with several factors should be."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +18,12 @@ _ONE_LANE = Grid(0, 4.2, WIDTH)
 """For specific factors about which the answers say next to nothing."""
 _MOST_NODES = 256
 """Along either side of a grid of two factors, unless the log-likelihood then proves inaccurate."""
+_ROUGH_REACH = 4.6
+
+Nodes = tuple[Grid, Grid | None]
 
 
-def choose_nodes(parameters: FactorParameters, vector: Floats, responses: Responses) -> tuple[Grid, Grid | None]:
+def choose_nodes(parameters: FactorParameters, vector: Floats, responses: Responses) -> Nodes:
     """The grid of each θ, or of the general θ and of the specific factors."""
     calibration, n = parameters.calibration(vector), responses.n_answering
     exposure = responses.answered.max() / responses.n_items
@@ -42,6 +46,17 @@ def choose_nodes(parameters: FactorParameters, vector: Floats, responses: Respon
     grid = Grid.spaced(0, 5.5, min(along, _WIDEST))
     inner = _ONE_LANE if across > 0.95 * _ONE_LANE.spacing else Grid.spaced(0, 5.5, across)
     return replace(grid, size=min(grid.size, _MOST_NODES)), replace(inner, size=min(inner.size, _MOST_NODES))
+
+
+def halved(grid: Grid, inner: Grid | None) -> Nodes:
+    """About half as many nodes each way, over a shorter reach: enough to come close to the mode."""
+
+    def half(full: Grid) -> Grid:
+        return (
+            Grid(0, _ROUGH_REACH, WIDTH * max(2, math.ceil(full.size / 2 / WIDTH))) if full.size > 2 * WIDTH else full
+        )
+
+    return half(grid), inner and half(inner)
 
 
 def _with_slopes(calibration: Calibration, slopes: Floats, blur: Floats) -> Calibration:

@@ -5,8 +5,9 @@ from operator import add
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats
+from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import each_in_parallel
+from irtdesk_engine.dimensions.parameters import unit_shift
 from irtdesk_engine.dimensions.patterns import Patterns
 from irtdesk_engine.dimensions.propagation import Propagated
 from irtdesk_engine.dimensions.reduction import Reduced
@@ -14,6 +15,8 @@ from irtdesk_engine.dimensions.surface import Expected, Surface
 from irtdesk_engine.mml.m_step import item_fisher, item_steps
 from irtdesk_engine.progress import Progress
 
+_TRUST = 0.9
+"""In the rough posterior covariance, so that no step is over ten times EM's."""
 _USED: set[type] = set()
 """The E-steps whose kernels have been loaded or, the first time on a computer, compiled."""
 
@@ -44,9 +47,9 @@ class FactorPoint:
         for block, index in surface.pieces(progress):
             fisher = item_fisher(block, index, *surface.curves(block.family, block.x), expected.counts, self.gradient)
             np.add.at(pooled, index, fisher.diagonal(axis1=1, axis2=2))
-            self._fisher.append((index, fisher))
+            self._fisher.append((block, index, fisher))
         tied = [0] * (not parameters.has_slopes) + [-1] * (parameters.kind == "testlet")
-        for index, fisher in self._fisher:
+        for _, index, fisher in self._fisher:
             for column in tied:  # own and shared parameters step separately
                 fisher[:, column], fisher[:, :, column] = 0, 0
                 fisher[:, column, column] = pooled[index[:, column]]
@@ -64,13 +67,42 @@ class FactorPoint:
             for change, owner, information in parameters.expansions(self.vector)
         ]
 
+    def allow_for_unreliability(self, n_persons: float) -> None:
+        """Scale the information on a bifactor item's two slopes by the covariance of the scores on its two factors.
+
+        EM takes the factors as seen, and so creeps wherever the answers say little of one, or confuse the two.
+        """
+        parameters, on_logit = self.surface.parameters, np.zeros(self.surface.parameters.factor.size)
+        for block, _, fisher in self._fisher:
+            shift = unit_shift(block.family)
+            on_logit[block.items] = fisher[:, :-1, :-1] @ shift @ shift / n_persons
+        roots = _score_roots(
+            self.vector[parameters.slope], self.vector[parameters.specific], on_logit, parameters.factor
+        )
+        for block, _, fisher in self._fisher:
+            slopes, root = slice(None, None, fisher.shape[1] - 1), roots[block.items]
+            fisher[:, slopes] = root @ fisher[:, slopes]
+            fisher[:, :, slopes] = fisher[:, :, slopes] @ root
+
     def em_step(self, gradient: Floats) -> Floats:
         """Fisher scoring for each item and for the correlations, plus what restandardises the factors."""
         parameters, step = self.surface.parameters, np.zeros(gradient.size)
-        for index, fisher in self._fisher:
+        for _, index, fisher in self._fisher:
             step[index] = item_steps(fisher, self._curvature, gradient, index)
         for change, owner, information in self._expansions:
             step += change * (np.bincount(owner, change * gradient) / information)[owner]
         if not parameters.has_general:
             step[parameters.n_for_items :] = np.linalg.solve(self._for_angles, gradient[parameters.n_for_items :])
         return step * parameters.free
+
+
+def _score_roots(general: Floats, specific: Floats, information: Floats, factor: Ints) -> Floats:
+    """[item, 2, 2]: the root of I − Cov(θ, s | answers) for its set, from the mean information on each logit."""
+    owner = factor + 1
+    own, both = (np.bincount(owner, information * specific * other) for other in (specific, general))
+    pull = both / (1 + own)
+    along = np.column_stack([np.ones(pull.size), -pull])
+    unknown = along[:, :, None] * along[:, None] / (1 + information @ general**2 - both @ pull)
+    unknown[:, 1, 1] += 1 / (1 + own)
+    values, vectors = np.linalg.eigh(np.eye(2) - _TRUST * unknown)
+    return (vectors * np.sqrt(values[:, None]) @ vectors.swapaxes(1, 2))[owner]
