@@ -1,22 +1,18 @@
 """The Drop-out page's items. The boxes answer at once, and the figures beside them follow."""
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
-
 from irtdesk.content.leave_one_out import LeaveOneOutContent, blank_table, greyed, leave_one_out_content
-from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
+from irtdesk.ui.panels.follower import Follower
 from irtdesk.ui.parts.table_view import TableView
 from irtdesk.ui.parts.widgets import Grow, button, column, label, row
-from irtdesk.ui.state.jobs import AFTER_A_REDRAW_MS, explain
+from irtdesk.ui.state.jobs import explain
 from irtdesk.ui.state.session import Session
 from irtdesk_engine.analysis.conventions import Reporting
 
 
-class LeaveOneOutView(QWidget):
+class LeaveOneOutView(Follower):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
+        super().__init__(session)
         self._key: tuple[Spec, Reporting] | None = None
         self.content: LeaveOneOutContent | None = None
         """None unless the figures on show are those of the current analysis."""
@@ -26,22 +22,14 @@ class LeaveOneOutView(QWidget):
         self.retry.hide()
         footer = row(Grow(self.note), self.retry, margin=(12, 0, 6, 0))
         self.setLayout(column(self.table, footer, spacing=2))
-        session.changed.connect(self._update)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._update()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
-            self._session.jobs.drop(self)
-
-    def _update(self) -> None:
-        session = self._session
+    def refresh(self) -> None:
+        session = self.session
         if (spec := session.spec) is None or not self.isVisible():
             return
         key, before = (spec, session.document.reporting), self._key
         if key != before:
-            session.jobs.drop(self)
+            self.stop()
             self._key, self.content = key, None
             like = before is not None and before[0].dropping(()) == spec.dropping(())
             self.table.set_table(greyed(self.table.table) if like else blank_table(spec), spec.dropped)
@@ -54,18 +42,9 @@ class LeaveOneOutView(QWidget):
             self._start()
 
     def _start(self) -> None:
-        if self._key is not None:
-            (spec, reporting), results = self._key, self._session.results
-            self.retry.hide()
-            self.note.setText("Leaving out each item in turn…")
-            self._session.jobs.submit(
-                self,
-                "Leaving out each item",
-                lambda progress: leave_one_out_content(Context(spec, results, progress, reporting)),
-                self._arrived,
-                self._failed,
-                after_ms=AFTER_A_REDRAW_MS,
-            )
+        self.retry.hide()
+        self.note.setText("Leaving out each item in turn…")
+        self.start("Leaving out each item", leave_one_out_content, self._arrived, self._failed)
 
     def _arrived(self, content: LeaveOneOutContent) -> None:
         self.content = content
