@@ -100,9 +100,9 @@ class Table:
 
 
 def number(value: float, format_: str = ".2f") -> str:
-    """With a true minus sign, and never '−0.00'."""
+    """With a true minus sign, and never '−0.00' or '+0.00'."""
     text = format(value, format_).replace("inf", "∞")
-    return text.replace("-", "−") if text.strip("-0.,%") else text.lstrip("-")
+    return text.replace("-", "−") if text.strip("+-0.,%") else text.lstrip("+-")
 
 
 def shown(value: Any, format_: str = "") -> str:

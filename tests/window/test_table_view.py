@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
-from irtdesk.content.table import Column, Table
+from irtdesk.content.table import Column, Table, number
 from irtdesk.plots.theme import LIGHT
 from irtdesk.ui.parts import table_view
 from irtdesk.ui.parts.table_model import TableModel
@@ -70,3 +70,14 @@ def test_an_items_colour_is_one_picture_however_often_it_is_painted(maths):
     first, second = (index.data(Qt.ItemDataRole.DecorationRole) for _ in range(2))
     assert first.cacheKey() == second.cacheKey()
     assert first.pixmap(9).toImage().pixelColor(4, 4).name() == LIGHT.series[1]
+
+
+def test_a_column_fits_its_widest_text_and_not_only_its_longest(view):
+    frame = pd.DataFrame({"id": ["a", "b"], "verdict": ["illicit ill", "WWWWWWWW"]})
+    columns = [Column("id", "ID"), Column("verdict", "DIF"), *[Column("id", "Another column")] * 20]
+    view.set_table(Table("Verdicts", frame, columns))
+    assert view.view.columnWidth(1) > view.fontMetrics().horizontalAdvance("WWWWWWWW")
+
+
+def test_zero_has_no_sign():
+    assert [number(value, "+.2f") for value in (-0.001, 0.001, 0.01, -0.01)] == ["0.00", "0.00", "+0.01", "−0.01"]

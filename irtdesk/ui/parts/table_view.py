@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from heapq import nlargest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -196,8 +197,10 @@ class TableView(QWidget):
         sample = np.linspace(0, len(table) - 1, count).astype(int).tolist()
         self._widths = []
         for place, described in enumerate(table.columns):
-            longest = max((table.text(row, place) for row in sample), key=len, default="") + self.model.indent(place)
-            width = max(metrics.horizontalAdvance(longest) + 14, metrics.horizontalAdvance(described.title) * 1.1 + 20)
+            # Digits are all as wide as each other, but the text with most letters may not be the widest.
+            texts = dict.fromkeys(table.text(row, place) + self.model.indent(place) for row in sample)
+            widest = max(map(metrics.horizontalAdvance, nlargest(1 if described.format else 3, texts, len)), default=0)
+            width = max(widest + 14, metrics.horizontalAdvance(described.title) * 1.1 + 20)
             extras = 0 if place else 18 * bool(len(table.item_colours)) + 22 * (self.model.unticked is not None)
             self._widths.append(int(width) + extras)
         self._share_width()
