@@ -8,6 +8,7 @@ import pandas as pd
 
 from irtdesk.content.common import expected_axis, theta_axis
 from irtdesk.content.figure import Grid, Plot
+from irtdesk.content.names import told_apart
 from irtdesk.content.side_by_side import Tests, lines, parameter_plots, precision_plots, score_plot
 from irtdesk.content.table import Column, Table
 from irtdesk.project.document import Analysis
@@ -47,6 +48,8 @@ _TESTS = (
 
 @dataclass(frozen=True)
 class CompareContent:
+    current: str
+    """The name of the analysis on show."""
     advice: str
     recommended: Analysis | None
     """None if there is none, or if it is the current analysis."""
@@ -73,7 +76,7 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
     rival = next((one for one in rivals if one.spec == against), _likeliest(rivals, context.spec))
     plots = []
     if rival is not None:
-        pair = {name: tests[name] for name in (current, rival.name)}
+        pair = {short: tests[name] for name, short in told_apart((current, rival.name)).items()}
         plots = [score_plot(context, pair, metric), *parameter_plots(context, pair, metric)]
     order = dict.fromkeys([current, *([rival.name] if rival else []), *tests])
     overlaid = {name: tests[name] for name in list(order)[:MOST_CURVES]}
@@ -82,6 +85,7 @@ def compare_content(context: Context, analyses: Sequence[Analysis], against: Spe
     table["note"] = [absent.get(name, note) for name, note in zip(named, table["note"], strict=True)]
     table["mark"] = [("★ " * (name == advice.name) + "current" * (name == current)).strip() for name in named]
     return CompareContent(
+        current,
         f"Recommended: {advice.name}. {advice.reason}" if advice.name else _nothing_to_rank(analyses),
         named[advice.name] if advice.name not in ("", current) else None,
         Table("Analyses", table.reset_index(), _CRITERIA),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from irtdesk.content.compare import with_twin
 from irtdesk.content.figure import Plot
+from irtdesk.content.names import told_apart
 from irtdesk.content.table import Column, Table
 from irtdesk.content.validation import DENSITY_TIP, gap_plot
 from irtdesk.project.document import Analysis
@@ -27,7 +28,7 @@ MEASURES = {
 }
 _NOT_RUN = "not cross-validated yet"
 _COLUMNS = (
-    Column("analysis", "Analysis"),
+    Column("analysis", "Analysis", "Long names leave out what all the ranked ones share.", tip_key="name"),
     Column("elpd", "Log density", DENSITY_TIP, ",.1f"),
     Column(
         "difference",
@@ -77,6 +78,7 @@ def ranking_content(context: Context, analyses: Sequence[Analysis], measure: str
         units = counted(first.pointwise.size, first.unit, "people" * (first.unit == "person"))
         how = f"held out in {folds} folds" if measure == K_FOLD else f"left out one at a time, by {measure}"
         note = f"Ranked by the log predictive density of {units}, {how}."
+    table = table.assign(name=table.index).rename(index=told_apart(densities))
     gaps = table[["difference", "se_difference"]].dropna(subset="difference")
     return RankingContent(
         verdict,

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 import irtdesk_engine as irt
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui.help.explorer import Explorer
+from irtdesk.ui.shell.analysis_rows import FILE_ROLE
 from irtdesk.ui.tour import settle
 from window.driving import LEFT, cells, choose, numbers, open_file, pixel, press, turn_to
 
@@ -119,7 +120,8 @@ def test_the_sidebar_keeps_each_files_analyses_together(maths, session):
     session.drop(["G1"])
     open_file(maths.window(), EXAMPLES["lsat"].path)
     listed = maths.sidebar.analyses
-    assert ["maths" in listed.item(row).text() for row in range(listed.count())] == [True, True, False]
+    headings = [listed.item(row).data(FILE_ROLE) for row in range(listed.count())]
+    assert headings == [EXAMPLES["maths"].path.name, "", EXAMPLES["lsat"].path.name]
     listed.setCurrentRow(1)
     assert session.spec.dropped == ("G1",)
 

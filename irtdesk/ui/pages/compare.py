@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from irtdesk.content.compare import CompareContent, compare_content
@@ -24,6 +25,7 @@ from irtdesk_engine.progress import Progress
 Options = tuple[tuple[Analysis, ...], Spec | None, frozenset[Spec]]
 """The analyses, the one to plot against, and the Bayesian ones that have been sampled."""
 FIT_ALL = "fit all models"
+_ROWS_FOR_THE_REST = 16
 _NOT_NESTED = (
     "No two of these analyses are nested. A likelihood-ratio test needs two fits by marginal ML of the same answers, "
     "where one model is the other with some parameters fixed, as Rasch is within the 2PL."
@@ -53,6 +55,8 @@ class ComparePage(Page[Options, CompareContent]):
         }
         self.switch = Switch("View", list(self._views))
         self.rival, self.item = choice("Analysis to plot against the current one"), choice("Item")
+        self.rival.setMinimumWidth(120)
+        self.rival.setMaximumWidth(420)
         self._rival_label, self._item_label = label("Against"), label("Item")
         self.plots, self.tests = FigureView(self.session), TableView(self.session)
         self.absent, self.scale_note = Notice(self.session), Line(role="muted")
@@ -68,6 +72,12 @@ class ComparePage(Page[Options, CompareContent]):
         foot = row(self.scale_note, margin=(12, 0, 12, 6))
         return column(top, self.criteria, bar, Grow(self._stack), foot, spacing=4)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a low window the list of analyses scrolls sooner, so that the plots under it can still be read."""
+        spare = self.height() // self.criteria.view.verticalHeader().defaultSectionSize() - _ROWS_FOR_THE_REST
+        self.criteria.show_at_most(min(max(spare, 3), 10))
+        self._scroll_to_current()
+
     def options(self) -> Options:
         analyses, known = self.session.document.comparable, self.session.results.known
         return analyses, self._against, frozenset(one.spec for one in analyses if one.spec.bayes and known(one.spec))
@@ -80,14 +90,18 @@ class ComparePage(Page[Options, CompareContent]):
         self.advice.setText(content.advice)
         self.use_button.setVisible(content.recommended is not None)
         self.criteria.set_table(content.criteria)
+        self._scroll_to_current()
         self.scale_note.setText(content.scale_note)
-        fill(
-            self.rival,
-            [(rival.name, None, "") for rival in content.rivals],
-            content.rival.name if content.rival else "",
-        )
+        rivals = [(rival.name, None, rival.name) for rival in content.rivals]
+        fill(self.rival, rivals, content.rival.name if content.rival else "")
         fill(self.item, [(name, name, "") for name in content.item_curves])
         self._draw()
+
+    def _scroll_to_current(self) -> None:
+        shown = self.criteria.model
+        for row in range(shown.rowCount()):
+            if self.content and shown.name(row) == self.content.current:
+                self.criteria.view.scrollTo(shown.index(row, 0))
 
     def _draw(self) -> None:
         if self.content is not None:

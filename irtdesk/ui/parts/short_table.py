@@ -15,7 +15,7 @@ class ShortTable(TableView):
 
     def __init__(self, session: Session, most_rows: int = 6) -> None:
         super().__init__(session)
-        self._most_rows, self._rows = most_rows, 1
+        self._most_rows, self._least_rows = most_rows, 1
         self.view.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         self.tools.hide()
         layout = self.layout()
@@ -26,10 +26,15 @@ class ShortTable(TableView):
 
     def set_table(self, table: Table, unticked: Collection[str] | None = None, least_rows: int = 1) -> None:
         super().set_table(table, unticked)
-        self._rows = max(least_rows, min(len(table), self._most_rows))
+        self._least_rows = least_rows
+        self._fit_height()
+
+    def show_at_most(self, rows: int) -> None:
+        self._most_rows = rows
         self._fit_height()
 
     def _fit_height(self) -> None:
         view, bar = self.view, self.view.horizontalScrollBar()
         edges = view.horizontalHeader().sizeHint().height() + bar.sizeHint().height() * (bar.maximum() > 0)
-        view.setFixedHeight(edges + self._rows * view.verticalHeader().defaultSectionSize() + 1)
+        rows = max(self._least_rows, min(len(self.table), self._most_rows))
+        view.setFixedHeight(edges + rows * view.verticalHeader().defaultSectionSize() + 1)

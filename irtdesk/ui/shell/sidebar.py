@@ -1,6 +1,7 @@
 """The list of analyses, and the list of pages."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
@@ -8,9 +9,10 @@ from PySide6.QtWidgets import QFrame, QInputDialog, QListWidget, QListWidgetItem
 
 from irtdesk.project.document import Analysis
 from irtdesk.ui.parts.widgets import Line, action, button, column, label, row, tip
+from irtdesk.ui.shell.analysis_rows import FILE_ROLE, AnalysisRows
 from irtdesk.ui.state.session import Session
 
-_FEWEST_ROWS, _MOST_ROWS = 3, 7
+_FEWEST_ROWS, _MOST_ROWS = 3, 14
 
 
 class Sidebar(QFrame):
@@ -22,6 +24,7 @@ class Sidebar(QFrame):
         self._listed: list[Analysis] = []
         """Those of one file stand together."""
         self.analyses, self.pages = _list("Analyses"), _list("Pages")
+        AnalysisRows(self.analyses)
         for title, question in pages:
             QListWidgetItem(title, self.pages).setToolTip(tip(question))
         self.keep_button = button("Keep", self.keep, "Keep this analysis in the list, to come back to.", "quiet")
@@ -49,8 +52,8 @@ class Sidebar(QFrame):
         self.pages.ensurePolished()
         step = self.pages.sizeHintForRow(0)
         room = self.analyses.height() + self.pages.height()
-        rows = (room - 8) // step - self.pages.count()
-        self.analyses.setFixedHeight(min(max(rows, _FEWEST_ROWS), _MOST_ROWS) * step + 4)
+        left = room - self.pages.count() * step - 4
+        self.analyses.setFixedHeight(min(max(left, _FEWEST_ROWS * step), _MOST_ROWS * step))
 
     def keep(self) -> None:
         if spec := self._session.spec:
@@ -84,6 +87,8 @@ class Sidebar(QFrame):
         files = [analysis.spec.data.file for analysis in document.analyses]
         analyses = self._listed = sorted(document.analyses, key=lambda analysis: files.index(analysis.spec.data.file))
         data = document.current.data if document.current else None
+        starts = [not before.spec.data.shares_reading(one.spec.data) for before, one in pairwise(analyses)]
+        headed = [any(starts), *starts]
         with QSignalBlocker(self.analyses):
             # Rows are reused, since this may run inside the list's own handling of a click.
             while self.analyses.count() > len(analyses):
@@ -91,9 +96,9 @@ class Sidebar(QFrame):
             for index, analysis in enumerate(analyses):
                 item = self.analyses.item(index) or QListWidgetItem(self.analyses)
                 spec, draft = analysis.spec, analysis.spec == document.draft
-                item.setText(
-                    analysis.name if data and spec.data.shares_reading(data) else f"{analysis.name} · {spec.data.name}"
-                )
+                item.setText(analysis.name)
+                item.setData(FILE_ROLE, spec.data.name * headed[index])
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{analysis.name}, of {spec.data.name}")
                 state = "Not kept: the next change in this file replaces it." if draft else ""
                 item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
                 font = item.font()
@@ -101,6 +106,7 @@ class Sidebar(QFrame):
                 item.setFont(font)
                 if spec == document.current:
                     self.analyses.setCurrentRow(index)
+        self.analyses.scrollTo(self.analyses.currentIndex())  # a row above it may have grown
         self.keep_button.setVisible(document.current is not None and document.current == document.draft)
         self._file.setText(data.name if data else "")
         self._file.setToolTip(tip(self._file.text()))
@@ -109,6 +115,5 @@ class Sidebar(QFrame):
 def _list(name: str) -> QListWidget:
     widget = QListWidget()
     widget.setAccessibleName(name)
-    widget.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # analyses differ most at the ends of their names
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return widget
