@@ -194,7 +194,7 @@ def scatter(x: Floats, y: Floats, labels: Sequence[str] = (), colour: Colour = 0
         named = [labels[row] for row in rows.tolist()] if len(labels) else []
         opacity = 0.8 if rows.size < 200 else 0.4
         return Points(x[rows], y[rows], labels=named, size=5, opacity=opacity, colour=colour, name=name)
-    counts, ys, xs = np.histogram2d(y[rows], x[rows], bins=(90, 110))
+    counts, ys, xs = np.histogram2d(y[rows], x[rows], bins=(60, 80))
     counts[counts == 0] = np.nan
     return HeatMap(counts, (xs[0], xs[-1]), (ys[0], ys[-1]), colour=colour, name=name or "People")
 

@@ -89,7 +89,10 @@ class Frame:
         return item
 
     def pen(self, colour: Colour | str, width: float = 1.0, opacity: float = 1.0, *style: Any) -> QPen:
-        """A pen that keeps its width at any zoom. Qt measures such pens in the screen's own pixels."""
+        """A pen that keeps its width at any zoom. Qt measures such pens in the screen's own pixels.
+
+        Width 0 is a hairline, one such pixel wide. On a fine screen it is more opaque, so that it has as much ink."""
+        opacity = opacity if width else min(1.0, opacity * self._ratio)
         result = pen(self.theme.colour(colour, opacity), width * self._ratio, *style)
         result.setCosmetic(True)
         return result

@@ -60,7 +60,7 @@ def _entries(mark: Mark, theme: Theme, selected: str, every_item: bool) -> list[
     if isinstance(mark, HeatMap):
         if mark.limit is None:
             most = np.nan_to_num(mark.values).max()
-            return [_Entry(f"{mark.name} in a cell: from 1 (faint) to {most:,.0f} (strong)", mark.colour, mark)]
+            return [_Entry(f"{mark.name} in a cell: 1 (faint) to {most:,.0f}", mark.colour, mark)]
         return [
             _Entry(f"{mark.name}: {number(-mark.limit)} or less", 0, mark),
             _Entry(f"{number(mark.limit)} or more", 1, mark),

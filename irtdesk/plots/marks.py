@@ -138,7 +138,7 @@ def _heat_map(mark: HeatMap, frame: Frame) -> None:
     values, shade = np.nan_to_num(mark.values), frame.theme.colour
     if mark.limit is None:
         values, levels = np.log(np.where(values > 0, values, np.nan)), (0.0, np.log(max(values.max(), 2)))
-        colours = pg.ColorMap([0, 1], [shade(mark.colour, 0.2), shade(mark.colour)])
+        colours = pg.ColorMap([0, 1], [shade(mark.colour, 0.4), shade(mark.colour)])
     else:
         values, levels = values.clip(-mark.limit, mark.limit), (-mark.limit, mark.limit)
         colours = pg.ColorMap([0, 0.499, 0.501, 1], [shade(0), shade(0, 0), shade(1, 0), shade(1)])

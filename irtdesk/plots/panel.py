@@ -87,7 +87,9 @@ class Panel(QGraphicsWidget):
 
         for axis, middle in (plot.y, box.left() + line / 2), (second, box.right() - line / 2):
             if axis:
-                place = QPointF(middle, area.center().y())
+                # A long title runs down beside the x axis's numbers, and not up into the heading.
+                over = (notes.metrics.horizontalAdvance(axis.title) - area.height()) / 2 - line / 2
+                place = QPointF(middle, area.center().y() + min(max(over, 0), line / 2))
                 notes.write_upright(place, area.height() + 2 * line, axis.title, theme.colour("ink"), ALIGN.AlignCenter)
         if second:
             self._right.show()

@@ -1,15 +1,17 @@
 import gc
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QLineEdit, QWidget
 
-from irtdesk.content.figure import Axis, Bars, HeatMap, Line, Points, Rule
+from irtdesk.content.figure import Axis, Bars, Curves, HeatMap, Line, Plot, Points, Rule
 from irtdesk.plots.axes import ticks
 from irtdesk.plots.canvas import Canvas
+from irtdesk.plots.frame import Look
 from irtdesk.plots.panel import Panel
 from irtdesk.plots.theme import DARK, LIGHT
 from irtdesk.ui.parts.style import choose_theme
@@ -175,3 +177,31 @@ def test_the_selected_item_is_named_once_among_its_points(canvas):
     shown(canvas, plot_of(*(Points(x, np.full(3, y), items=["G1"] * 3) for y in (0.3, 0.7))))
     strokes = canvas._panels[0].notes.strokes
     assert [call[-1] for name, calls, *_ in strokes if name == "drawText" for call in calls].count("G1") == 1
+
+
+def test_a_crowd_of_curves_has_as_much_ink_on_a_fine_screen(qapp):
+    names = [f"Q{n}" for n in range(100)]
+    plot, inks = plot_of(Curves(X, np.linspace(0.1, 0.9, 100)[:, None] * X, names, [0] * 100)), []
+    for ratio in (1, 2):
+        view = pg.GraphicsView()
+        Panel(view.scene()).display(Look(plot, QRectF(0, 0, 600, 400), pixel_ratio=ratio))
+        image = QImage(600 * ratio, 400 * ratio, QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            view.scene().render(painter, QRectF(image.rect()), QRectF(0, 0, 600, 400))
+        colours = pixels(image)[:, 400 * ratio :]
+        inks.append((colours[..., 2] - colours[..., 0]).clip(0).mean())
+    assert inks[1] == pytest.approx(inks[0], rel=0.15)
+
+
+def test_a_cell_with_one_person_can_be_seen(canvas):
+    picture = shown(canvas, plot_of(HeatMap(np.array([[1.0, 500]]), (0, 1), (0, 1))))
+    at = pixel(canvas, 0.25, 0.55)
+    assert 255 - picture[at.y(), at.x(), 0] > 90
+
+
+def test_a_long_axis_title_keeps_clear_of_the_heading(canvas):
+    shown(canvas, Plot("Heading", Axis("x"), Axis("long " * 60), [Line(X, X)]))
+    strokes = canvas._panels[0].notes.strokes
+    box, turn = next((stroke.calls[0][0], stroke.transform) for stroke in strokes if stroke.transform)
+    assert turn.mapRect(box).top() >= canvas.frames()[0].area.top() - 0.6 * box.height()
