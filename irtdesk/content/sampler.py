@@ -1,11 +1,12 @@
 """Whether a Bayesian fit can be trusted: the chains, and what the model predicts beside what was seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from irtdesk.content.common import item_colours, needs_draws
 from irtdesk.content.figure import Axis, Bars, Grid, Line, Mark, Plot, Points, Rule
+from irtdesk.content.priors import retitled
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.table import Column, Table, number
 from irtdesk.project.results import Context
@@ -59,6 +60,8 @@ def sampler_content(context: Context) -> SamplerContent:
     fit = context.fit
     if not (fit.draws and (checks := fit.sampler(context.progress))):
         raise needs_draws(context.spec, _NO_SAMPLER)
+    labels = zip(checks.table["parameter"], checks.table["variable"], strict=True)
+    checks = replace(checks, table=checks.table.assign(parameter=[retitled(*each, fit.fitted) for each in labels]))
     findings = tuple(checks.findings())
     sign = SIGNS["warning"] if any(finding.severity != "info" for finding in findings) else "✓"
     frame = checks.table.assign(flag=np.where(checks.doubtful, SIGNS["warning"], ""))

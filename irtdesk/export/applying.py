@@ -9,6 +9,7 @@ from irtdesk.content.factors import FactorContent, factor_content
 from irtdesk.content.fairness import FairnessContent, fairness_content
 from irtdesk.content.groups import DifferenceContent, difference_content
 from irtdesk.content.linking import LinkingContent, linking_content
+from irtdesk.content.table import Table
 from irtdesk.content.validation import ValidationContent, held_out_content
 from irtdesk.export.work import Work
 from irtdesk.project.document import Analysis
@@ -17,6 +18,12 @@ from irtdesk_engine import MODELS
 
 def drop_out(work: Work) -> DropOutContent:
     return dropout_content(work.reduced_context)
+
+
+def drop_out_scores(work: Work) -> Table:
+    people = drop_out(work).people
+    assert people is not None  # there is a reduced test, or `reduced_context` would have said so
+    return people
 
 
 def comparison(work: Work) -> CompareContent:

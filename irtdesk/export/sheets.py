@@ -13,6 +13,7 @@ from irtdesk.content.common import NotApplicable
 from irtdesk.content.model_fit import model_fit_content
 from irtdesk.content.people import people_content
 from irtdesk.content.planning import plan_content
+from irtdesk.content.priors import retitled
 from irtdesk.content.recovery import item_table, kind_table
 from irtdesk.content.sampler import sampler_content
 from irtdesk.content.score_table import score_table_content
@@ -128,7 +129,8 @@ def draws(work: Work) -> Table:
     }
     parts = [pd.DataFrame({"chain": chain, "draw": draw, **record})]
     parts += [pd.DataFrame(drawn.pooled(name), copy=False) for name in drawn.parameters]
-    titles = [*parts[0], *(label for name in drawn.parameters for label in element_labels(fit.fitted, drawn, name))]
+    labels = ((label, name) for name in drawn.parameters for label in element_labels(fit.fitted, drawn, name))
+    titles = [*parts[0], *(retitled(*each, fit.fitted) for each in labels)]
     frame = pd.concat(parts, axis=1).set_axis(pd.Index(map(str, range(len(titles)))), axis=1)
     return Table("Draws", frame, [Column(str(place), str(title)) for place, title in enumerate(titles)])
 
@@ -178,7 +180,7 @@ SHEETS: dict[str, tuple[str, Callable[[Work], Table]]] = {
     "classical": ("Classical", lambda work: classical_content(work.context).table),
     "options": ("Options", _options),
     "drop-out": ("Drop-out", lambda work: applying.drop_out(work).figures),
-    "drop-out-scores": ("Drop-out scores", lambda work: applying.drop_out(work).people),
+    "drop-out-scores": ("Drop-out scores", applying.drop_out_scores),
     "models": ("Models", lambda work: applying.comparison(work).criteria),
     "model-tests": ("Model tests", lambda work: applying.comparison(work).tests),
     "link": ("Link", _link),
