@@ -16,6 +16,13 @@ from irtdesk_engine.dimensions.exploring import Exploration
 from irtdesk_engine.dimensions.structure import Structure, sets_by_prefix
 
 NO_FACTOR = "–"
+EXPLORED_CORRELATIONS = (
+    "Items load on every factor here, so these are usually weaker than in the model with one factor for each item."
+)
+MODELLED_CORRELATIONS = (
+    "The correlations are usually stronger than the exploratory ones. Here an item loads on one factor only, so what "
+    "it shares with another goes into their correlation. Quote these for the scales as they are grouped."
+)
 _LOADING_TIP = (
     f"The item's loading on this factor, with the others held still. Beyond ±{LEAST_LOADING} it belongs here; "
     "an item that reaches that on two factors measures both."

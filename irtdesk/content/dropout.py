@@ -50,22 +50,20 @@ class DropOutContent:
     """The part of that note that bears on how far the figures can be trusted."""
     figures: Table
     summary: Grid
-    moved: Grid
-    people: Table
+    moved: Grid | None
+    people: Table | None
+    """This and `moved` are None while nothing is dropped."""
     marks: MarkChoices
 
 
 def dropout_content(context: Context) -> DropOutContent:
     (full, metric), progress = full_test(context), context.progress
     result = drop_out(full, context.fit, metric.cut, progress)
-    both = {FULL: result.full, REDUCED: result.reduced}
-    sides = both if result.dropped else {FULL: result.full}
-    tests = {name: side.test for name, side in both.items()}
+    sides = {FULL: result.full, REDUCED: result.reduced} if result.dropped else {FULL: result.full}
     against_raw = [_against_raw(name, sides[name], result, metric, place) for place, name in enumerate(sides)]
     if not result.dropped:
         against_raw.append(replace(against_raw[0], title=f"{REDUCED} · nothing dropped yet", marks=()))
-    precision = precision_plots({name: tests[name] for name in sides}, metric)
-    moved = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
+    precision = precision_plots({name: side.test for name, side in sides.items()}, metric)
     caveats = _caveats(full)
     return DropOutContent(
         _headline(result),
@@ -73,8 +71,8 @@ def dropout_content(context: Context) -> DropOutContent:
         caveats,
         _figures(sides, metric),
         Grid(f"EAP scores and their precision, on the full test's {metric.name}", [*against_raw, *precision], 2),
-        Grid("Before against after: on the dashed diagonal, nothing moved", moved, 2 if len(moved) > 3 else len(moved)),
-        _people(result, metric),
+        _moved(context, result, metric) if context.spec.dropped else None,
+        _people(result, metric) if context.spec.dropped else None,
         mark_choices(full, metric, progress),
     )
 
@@ -164,6 +162,13 @@ def _padded(values: Floats, fallback: tuple[float, float]) -> tuple[float, float
     values = values[np.isfinite(values)]
     margin = 0.05 * float(np.ptp(values)) if values.size else 0.0
     return (float(values.min()) - margin, float(values.max()) + margin) if margin > 1e-9 else fallback
+
+
+def _moved(context: Context, result: DropOut, metric: Metric) -> Grid:
+    tests = {FULL: result.full.test, REDUCED: result.reduced.test}
+    plots = [score_plot(context, tests, metric), *parameter_plots(context, tests, metric)]
+    columns = 2 if len(plots) > 3 else len(plots)
+    return Grid("Before against after: on the dashed diagonal, nothing moved", plots, columns)
 
 
 def _people(result: DropOut, metric: Metric) -> Table:

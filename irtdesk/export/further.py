@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from irtdesk.content.common import NotApplicable
-from irtdesk.content.dimensions import dimensions_content
+from irtdesk.content.dimensions import EXPLORED_CORRELATIONS, MODELLED_CORRELATIONS, dimensions_content
 from irtdesk.content.figure import Grid
 from irtdesk.content.pass_mark import full_test
 from irtdesk.content.planning import plan_content
@@ -39,8 +39,9 @@ def drop_out(work: Work) -> Iterator[Block]:
     # The first plot of what moved, and the first two of the summary, have a point for each person.
     summary = content.summary if people else Grid("Precision", content.summary.panels[2:], 2)
     yield from figure_blocks(summary)
-    yield from figure_blocks(replace(content.moved, panels=content.moved.panels[not people :], columns=2))
-    if people:
+    if moved := content.moved:
+        yield from figure_blocks(replace(moved, panels=moved.panels[not people :], columns=2))
+    if people and content.people:
         yield from table_blocks(content.people, rest=IN_WORKBOOK)
     yield Text("To repeat this comparison", "heading")
     yield Text(portable(reduced.spec, people).comparison_command(*work.document.reporting.words()), "code")
@@ -108,6 +109,7 @@ def dimensions(work: Work) -> Iterator[Block]:
         if explored.n_factors > 1:
             yield from table_blocks(explored.loadings)
             yield from table_blocks(replace(explored.correlations, title="Correlations of the exploratory factors"))
+            yield Text(EXPLORED_CORRELATIONS, "note")
     if structure is None or not structure.factors:
         return
     content = applying.factors(work)
@@ -115,8 +117,11 @@ def dimensions(work: Work) -> Iterator[Block]:
     yield Text(f"{content.verdict} {content.note}")
     yield tiles(content.tiles)
     yield from finding_points(work, content.findings)
-    for table in (content.factors, content.correlations, content.loadings):
-        yield from table_blocks(table, rest=IN_WORKBOOK) if table else ()
+    yield from table_blocks(content.factors, rest=IN_WORKBOOK)
+    if content.correlations:
+        yield from table_blocks(content.correlations, rest=IN_WORKBOOK)
+        yield Text(MODELLED_CORRELATIONS, "note")
+    yield from table_blocks(content.loadings, rest=IN_WORKBOOK)
     yield from figure_blocks(content.loading_plot)
     if work.choices.people:
         yield from table_blocks(content.scores, rest=IN_WORKBOOK)

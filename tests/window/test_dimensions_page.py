@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 import irtdesk_engine as irt
 from factored import alike, scales
 from irtdesk.cli.main import main
+from irtdesk.ui.shell.dimension_bar import look_at
 from irtdesk.ui.tour import settle
 from window.driving import LEFT, cells, click_box, numbers, open_file, press, turn_to
 
@@ -40,7 +41,9 @@ def repeated(command, capsys):
 def test_from_the_verdict_to_a_model_that_the_command_repeats(page, session, capsys):
     assert page.headline.text().startswith("The items measure 3 different things")
     assert cells(page.loadings, "proposed") == [name for name in "ABC" for _ in range(5)]
+    assert page.correlations_note.isVisible() and "usually weaker" in page.correlations_note.text()
     press(page, "Fit the proposed grouping")
+    assert page.results.correlations_note.isVisible() and "exploratory" in page.results.correlations_note.text()
     results, expected = page.results, irt.fit_factors(session.fit.responses, dict(session.document.structure.factors))
     assert numbers(results.correlations, "r 0")[1:] == pytest.approx(expected.correlations["A"][1:], abs=0.006)
     assert numbers(results.factors, "reliability") == pytest.approx(expected.factors["reliability"], abs=0.006)
@@ -103,3 +106,10 @@ def test_the_other_pages_show_one_dimension_and_say_so(page, session, capsys):
     settle(page.window())
     assert (session.spec.dimension, session.spec.dropped) == (None, ("B2", "C1"))
     assert "all 13 items as one ability" in bar.note.text()
+
+
+def test_the_model_view_offers_the_scale_that_the_other_pages_show(page, session):
+    look_at(session, page.content.proposal, "C")
+    settle(page.window())
+    press(page, "Model")
+    assert page.results.dimension.currentText() == "C"

@@ -13,6 +13,7 @@ from irtdesk.content.figure import Points
 from irtdesk.project.results import NotSampled
 from irtdesk.ui.panels.shorten import ShortenDialog
 from irtdesk.ui.tour import settle
+from irtdesk_engine import Progress
 from window.driving import (
     G_ITEMS,
     cells,
@@ -203,3 +204,24 @@ def test_nothing_moves_from_under_the_pointer(maths):
     settle(maths.window())
     assert not maths.banner.isVisible() and places() == before
     assert not maths.sidebar.pages.verticalScrollBar().maximum()
+
+
+@pytest.mark.parametrize("view", ["What moved", "People"])
+def test_the_full_test_is_never_compared_with_itself(page, view):
+    press(page, view)
+    assert page.absent.isVisible() and "Nothing is dropped" in page.absent.message.text()
+    click_box(page.items.table, "C1")
+    assert not page.absent.isVisible() and (page.people if view == "People" else page.plots).isVisible()
+    press(page, "Tick all")
+    assert page.absent.isVisible()
+
+
+def test_leaving_out_each_item_stops_when_the_page_is_left_and_starts_again_on_return(window, maths, page, session):
+    session.results.fit(session.spec.dropping(["C1"]), Progress())
+    session.drop(["C1"])
+    assert session.jobs.get(page.items)
+    maths.show_page("Data")
+    assert not session.jobs.get(page.items)
+    settle(window)
+    assert page.items.content is None
+    assert turn_to(maths, "Drop-out").items.content is not None

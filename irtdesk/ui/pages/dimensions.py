@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from irtdesk.content.dimensions import DimensionsContent, dimensions_content
+from irtdesk.content.dimensions import EXPLORED_CORRELATIONS, DimensionsContent, dimensions_content
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Dataset
 from irtdesk.ui.panels.assignments import Assignments
@@ -55,7 +55,10 @@ class DimensionsPage(Page[int | None, DimensionsContent]):
         caption = row(
             label("Exploratory loadings (oblimin)", "strong"), None, label("Factors"), self.count, margin=(12, 6, 12, 0)
         )
-        left, right = column(Grow(self.scree), self.correlations, spacing=0), column(caption, self.loadings, spacing=0)
+        self.correlations_note = label(EXPLORED_CORRELATIONS, "muted", wrap=True)
+        self.correlations_note.setContentsMargins(10, 2, 10, 4)
+        left = column(Grow(self.scree), self.correlations, self.correlations_note, spacing=0)
+        right = column(caption, self.loadings, spacing=0)
         return boxed(column(top, Grow(split((boxed(left), 9), (boxed(right), 11))), spacing=0))
 
     def options(self) -> int | None:
@@ -77,7 +80,8 @@ class DimensionsPage(Page[int | None, DimensionsContent]):
             self.scree.set_figure(found.scree)
             self.loadings.set_table(found.loadings)
             self.correlations.set_table(found.correlations)
-            self.correlations.setVisible(found.n_factors > 1)
+            for widget in (self.correlations, self.correlations_note):
+                widget.setVisible(found.n_factors > 1)
             with QSignalBlocker(self.count):
                 self.count.setMaximum(found.most_factors)
                 self.count.setValue(found.n_factors)

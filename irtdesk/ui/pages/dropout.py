@@ -3,10 +3,12 @@
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from irtdesk.content.dropout import DropOutContent, dropout_content
+from irtdesk.content.table import Table
 from irtdesk.project.results import Context
 from irtdesk.ui.panels.leave_one_out import LeaveOneOutView
 from irtdesk.ui.panels.shorten import ShortenDialog
 from irtdesk.ui.parts.figure_view import FigureView
+from irtdesk.ui.parts.notice import Notice
 from irtdesk.ui.parts.page import Page
 from irtdesk.ui.parts.pass_mark import PassMark
 from irtdesk.ui.parts.remedies import copy_command
@@ -14,6 +16,11 @@ from irtdesk.ui.parts.short_table import ShortTable
 from irtdesk.ui.parts.table_view import TableView
 from irtdesk.ui.parts.widgets import Grow, Switch, boxed, button, column, label, row, split, stack, tip
 from irtdesk_engine.analysis.shorten import fewest_items
+
+_NOTHING_DROPPED = (
+    "Nothing is dropped yet, so there is no reduced test to compare with the full one. "
+    "Untick an item in the list: the one of rank 1 would be missed least."
+)
 
 
 class DropOutPage(Page[None, DropOutContent]):
@@ -24,8 +31,9 @@ class DropOutPage(Page[None, DropOutContent]):
     def build(self) -> QLayout:
         self.headline, self.caveats = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.figures, self.plots = ShortTable(self.session), FigureView(self.session)
-        self.people = TableView(self.session)
-        self._views = stack(self.plots, self.people)
+        self.people, self.absent = TableView(self.session), Notice(self.session)
+        self.absent.say(_NOTHING_DROPPED)
+        self._views = stack(self.plots, self.people, self.absent)
         self.switch = Switch("View", ["Summary", "What moved", "People"])
         self.switch.changed.connect(self._draw)
         self.pass_mark = PassMark(self.session)
@@ -72,11 +80,15 @@ class DropOutPage(Page[None, DropOutContent]):
     def _draw(self) -> None:
         if (content := self.content) is None:
             return
-        if self.switch.index == 2:
-            self.people.set_table(content.people)
+        shown = (content.summary, content.moved, content.people)[self.switch.index]
+        if shown is None:
+            self._views.setCurrentWidget(self.absent)
+        elif isinstance(shown, Table):
+            self.people.set_table(shown)
+            self._views.setCurrentWidget(self.people)
         else:
-            self.plots.set_figure(content.moved if self.switch.index else content.summary)
-        self._views.setCurrentWidget(self.people if self.switch.index == 2 else self.plots)
+            self.plots.set_figure(shown)
+            self._views.setCurrentWidget(self.plots)
 
     def _lengths(self) -> range:
         fit = self.session.fit

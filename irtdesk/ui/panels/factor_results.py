@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from irtdesk.content.dimensions import MODELLED_CORRELATIONS
 from irtdesk.content.factors import FactorContent, factor_content
 from irtdesk.project.results import Context
 from irtdesk.ui.parts.figure_view import FigureView
@@ -35,12 +36,14 @@ class FactorResults(Page[Structure, FactorContent]):
         session = self.session
         self.tiles, self.verdict, self.note = Tiles(), label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.factors, self.correlations = ShortTable(session, 12), ShortTable(session)
+        self.correlations_note = label(MODELLED_CORRELATIONS, "muted", wrap=True)
         self._problems, self._notes = column(), column()
         self.dimension = choice("The factor to look at")
         look = button("Show its items", self._look, "Fit this factor's items by themselves, for all the other pages.")
         copy = button("Copy command", self._copy, "The command that repeats this fit.", "quiet")
         actions = row(label("On the other pages, look at"), self.dimension, look, None, copy, margin=(12, 4, 12, 8))
-        parts = self.tiles, self.verdict, self.note, self._problems, self.factors, self.correlations, self._notes
+        tables = self.factors, self.correlations_note, self.correlations
+        parts = self.tiles, self.verdict, self.note, self._problems, *tables, self._notes
         summary = scrolling(boxed(column(*parts, None, margin=12)), "The fitted model")
         self.plot, self.loadings, self.scores = FigureView(session), TableView(session), TableView(session)
         loadings = split((self.plot, 1), (self.loadings, 1), vertical=True)
@@ -78,10 +81,12 @@ class FactorResults(Page[Structure, FactorContent]):
         self.tiles.set_tiles(content.tiles)
         self.verdict.setText(content.verdict)
         self.factors.set_table(content.factors)
-        self.correlations.setVisible(content.correlations is not None)
+        for widget in (self.correlations, self.correlations_note):
+            widget.setVisible(content.correlations is not None)
         if content.correlations is not None:
             self.correlations.set_table(content.correlations)
-        fill(self.dimension, [(name, name, "") for name in self._structure.names])
+        on_show = self.session.spec.dimension if self.session.spec else None
+        fill(self.dimension, [(name, name, "") for name in self._structure.names], on_show.name if on_show else "")
         for cards, is_note in (self._problems, False), (self._notes, True):
             findings = (finding for finding in content.findings if (finding.severity == "info") == is_note)
             refill(cards, [FindingCard(self.session, finding, page="Dimensions/Loadings") for finding in findings])
