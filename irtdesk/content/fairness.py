@@ -104,7 +104,7 @@ def fairness_content(
         if row["group"]:
             expected[np.isnan(result.gaps[index])] = np.nan
         others = names[0] if len(names) == 2 else "the others"
-        note = f"At equal ability, {names[worst]} scores {number(row['gap'], '+.2f')} against {others}."
+        note = f"At equal ability, {names[worst]} scores {_against(row['gap'])} {others}."
         lines = group_lines(names, theta, expected, [base, worst])
         curves[name] = Plot(f"{name} · by group", axis, height, lines, note=note if row["group"] else "Not tested.")
     impact = result.impact(result.groups[base])
@@ -143,6 +143,10 @@ def _table(context: Context, result: Dif, names: list[str]) -> Table:
     who = names[1] if two else "That group"
     columns = [replace(c, tip=c.tip.replace("{}", who)) for c in _COLUMNS if not (two and c.key == "group")]
     return Table("Differential item functioning", frame, columns, item_colours(context.spec, frame["item"]))
+
+
+def _against(gap: float) -> str:
+    return f"{number(abs(gap))} {'more' if gap > 0 else 'less'} than" if abs(gap) >= 0.005 else "the same as"
 
 
 def _verdict(flag: str, p: float) -> str:

@@ -39,16 +39,21 @@ _SE_TIP = (
 )
 
 
-def item_table(context: Context, findings: Sequence[Finding]) -> Table:
-    """Every item in the data. One that was dropped or could not be fitted has no parameters."""
+def item_table(context: Context, findings: Sequence[Finding] | None) -> Table:
+    """Every item in the data. One that was dropped or could not be fitted has no parameters.
+
+    `findings` is None while they are still being sought.
+    """
     spec, fit, metric = context.spec, context.fit, context.metric
     names = spec.responses.names
     frame = metric.items(fit, context.progress).reindex(list(names))
     keys = [key for key in frame.columns if not (key.startswith("se_") and _fixed(frame, key[3:]))]
     about: dict[str, list[Finding]] = {name: [] for name in names}
-    for finding in findings:
-        for name in set(finding.items).intersection(about):
-            about[name].append(finding)
+    for finding in findings or ():
+        items = set(finding.items).intersection(about)
+        if finding.severity != "info" or len(items) < len(names):  # a note about all of them singles out none
+            for name in items:
+                about[name].append(finding)
     frame = frame.reset_index(drop=True).assign(
         item=names,
         place=pd.Series(metric.score(item_locations(fit)), fit.fitted.names).reindex(list(names)).to_numpy(),
@@ -56,6 +61,8 @@ def item_table(context: Context, findings: Sequence[Finding]) -> Table:
         why=["\n\n".join(finding.message for finding in found) for found in about.values()],
         answers=spec.responses.category_counts.sum(axis=1),
     )
+    if findings is None:
+        frame = frame.assign(flag="…", why="The items are still being checked.")
     columns = [
         Column("item", "Item", "Untick an item to refit without it."),
         Column("flag", "⚑", "Marks an item that a finding is about. Point at the mark to read it.", tip_key="why"),

@@ -34,7 +34,7 @@ class ItemsContent:
 def items_content(context: Context, bins: int = BINS, flagged: bool = True) -> ItemsContent:
     """Flags need the review, which on large data takes longer than all the rest."""
     spec, fit, progress = context.spec, context.fit, context.progress
-    findings = review(fit, progress) if flagged else ()
+    findings = review(fit, progress) if flagged else None
     table, options = _with_shares(item_table(context, findings), context), option_plots(context)
     (theta, axis), names = theta_axis(fit, context.metric), fit.fitted.names
     colours, expected = item_colours(spec, names), expected_scores(fit, theta)

@@ -14,12 +14,13 @@ from irtdesk.content.table import Column, Table, number
 from irtdesk.content.tile import Tile
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
-from irtdesk_engine import InputError, link
+from irtdesk_engine import MODELS, InputError, link
 from irtdesk_engine.analysis.curves import normal_densities
 from irtdesk_engine.anchors.cohort import cohort
 from irtdesk_engine.anchors.common_items import DRIFT, LINK_METHODS, Link
 from irtdesk_engine.anchors.saved import Anchors
 from irtdesk_engine.findings import Finding, Remedy, counted
+from irtdesk_engine.models import Model
 from irtdesk_engine.review.wording import listed
 
 LEAST_FOR_DRIFT = 100
@@ -65,6 +66,7 @@ def linking_content(context: Context, choice: LinkChoice) -> LinkingContent:
             "later. To link two tests that share items, open the other test's file too."
         )
     earlier = context.fit_of(choice.earlier) if isinstance(choice.earlier, Spec) else choice.earlier
+    _check_models(context, earlier.model)
     found = link(context.fit, earlier, choice.method, purify=choice.purify, progress=context.progress)
     change, errors = found.change, found.constants.to_dict("index")[found.method]
     tiles = (
@@ -79,6 +81,18 @@ def linking_content(context: Context, choice: LinkChoice) -> LinkingContent:
         _drift_tile(found),
     )
     return LinkingContent(found.findings, tiles, _table(context, found), _drift_plot(found))
+
+
+def _check_models(context: Context, earlier: Model) -> None:
+    now = context.fit.model
+    if now.family_type is earlier.family_type:
+        return
+    message = f"A link needs one model on both sides, but this analysis is {now.title} and the other {earlier.title}."
+    usable = earlier.name in MODELS and earlier.family(2).ordered
+    if usable and (context.spec.responses.is_binary or not earlier.for_ratings):
+        change = Remedy("model", f"Change to {earlier.title}", value=earlier.name)
+        raise NotApplicable(f"{message} Change this one, or fit the other file with this model.", change)
+    raise NotApplicable(f"{message} Fit the other file with this model, and then choose that analysis under “Link to”.")
 
 
 def _anchored(context: Context, anchors: Anchors, choice: LinkChoice) -> LinkingContent:

@@ -35,6 +35,7 @@ _EVIDENCE = {
     "Model fit/Classical": ("disordered_categories",),
     "Model fit/Distractors": ("wrong_key",),
     "People/Odd answers": ("unusual_people",),
+    "Groups/Fairness": ("dif",),
 }
 _NAMED_POINTS = 20
 _DOUBTS = {
@@ -175,7 +176,8 @@ def _change(context: Context) -> tuple[str, tuple[Remedy, ...]]:
     # Reliability is compared only with a fit that is there already, and that is of much the same test.
     before = context.results.known(replace(spec, edits=(), dropped=(), priors="default"))
     if before and len(spec.dropped) <= len(spec.kept):
-        line += f" Reliability was {number(marginal_reliability(before))} before."
+        was, now = (number(marginal_reliability(fit)) for fit in (before, context.fit))
+        line += f" Reliability is still {was}." if was == now else f" Reliability was {was} before."
     compare = Remedy("page", "See what it changed", value="Drop-out")
     return line, (compare,) * (0 < len(spec.dropped) <= len(spec.kept))
 

@@ -72,8 +72,10 @@ def test_the_unfair_item_is_shown_with_its_curves_and_can_be_dropped(survey, ses
         survey.content.table.frame["p_adjusted"] >= 0.05
     )
     assert cells(survey.items, "role") == ["yes" * (f"Q{n}" in survey.content.anchors) for n in range(1, 9)]
-    session.select("Q2")
+    press(survey, "Show me")
     assert survey.curves.figure.title.startswith("Q2")
+    gap = numbers(survey.items, "gap")[1]
+    assert f"=F scores {abs(gap):.2f} {'more' if gap > 0 else 'less'} than <b>M</b>" in survey.curves.figure.note
     assert [mark.name for mark in survey.curves.figure.marks] == ["<b>M</b>", "=F"]
     press(survey, "Impact")
     assert numbers(survey.impact, "d_adjusted")[1] == pytest.approx(-0.5, abs=0.1)
@@ -187,3 +189,15 @@ def test_a_bayesian_fit_is_not_offered_where_groups_rule_it_out(survey, window):
     assert "cannot use a group column" in str(page.error)
     press(page, "Go to Groups")
     assert window.workspace.page is survey
+
+
+def test_a_link_between_two_models_offers_the_change_that_allows_it(window, session, tmp_path):
+    rng = np.random.default_rng(3)
+    items = plain.random_items("2pl", [2] * 6, rng)
+    for name in ("old.csv", "new.csv"):
+        open_saved(window, frame(plain.simulate("2pl", items, rng.normal(size=400), rng)).astype(int), tmp_path / name)
+    session.set_model("rasch")
+    page = turn_to(window.workspace, "Linking")
+    assert "this analysis is Rasch and the other 2PL" in page.notice.message.text()
+    press(page, "Change to 2PL")
+    assert page.error is None and len(page.content.table) == 6

@@ -11,11 +11,14 @@ import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from irtdesk.cli.main import main
+from irtdesk.content.item_table import item_table
 from irtdesk.content.model_fit import _about_pairs
+from irtdesk.project.results import Context
 from irtdesk.ui.parts.remedies import ACTIONS
 from irtdesk.ui.tour import settle
 from irtdesk_engine import Progress
-from irtdesk_engine.findings import Remedy
+from irtdesk_engine.data.edits import Edit
+from irtdesk_engine.findings import Finding, Remedy
 from window.driving import G_ITEMS, cells, numbers, open_file, press, simulated_scores, turn_to
 
 
@@ -162,10 +165,23 @@ def test_items_show_their_parameters_while_their_flags_are_sought(maths, qtbot):
     fit = session.results.fit(replace(session.spec, model="rasch"), Progress())
     with fit._locks.setdefault(("review", True), threading.Lock()):
         session.set_model("rasch")
-        qtbot.waitUntil(lambda: not any(cells(page.table, "flag")), timeout=30_000)
+        qtbot.waitUntil(lambda: set(cells(page.table, "flag")) == {"…"}, timeout=30_000)
         assert numbers(page.table, "b") == pytest.approx(fit.items["b"].to_numpy(), abs=0.006) and not page.up_to_date
     settle(maths.window())
-    assert page.up_to_date and any(cells(page.table, "flag"))
+    assert page.up_to_date and set(cells(page.table, "flag")) == {"", "⚠"}
+
+
+def test_a_note_about_every_item_flags_none(maths, session):
+    context, names = Context(session.spec, session.results, Progress()), session.spec.kept
+    notes = [Finding("note", "info", "Noted.", items) for items in (names, names[:1])]
+    assert (item_table(context, notes).frame["flag"] != "").tolist() == [True] + [False] * 15
+    assert all(item_table(context, [Finding("fault", "warning", "Wrong.", names)]).frame["flag"])
+
+
+def test_a_change_that_leaves_reliability_alone_says_so(window, maths, session):
+    session.show(replace(session.spec, edits=(Edit("reverse", ("I1",)),)), "change")
+    settle(window)
+    assert maths.page.change.text().endswith("Reliability is still 0.81.")
 
 
 def test_unlinked_forms_are_kept_apart_in_one_step(window, session, tmp_path):

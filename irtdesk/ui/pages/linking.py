@@ -55,7 +55,8 @@ class LinkingPage(Page[LinkChoice, LinkingContent]):
         self._saved: list[Anchors] = []
         self._targets: dict[str, Spec | Anchors] = {}
         self.earlier = choice("Link to")
-        self.earlier.setMaximumWidth(340)
+        self.earlier.setMinimumWidth(120)
+        self.earlier.setMaximumWidth(480)
         self.method = choice("Linking method", [(title, name, hint) for name, (title, hint) in LINK_METHODS.items()])
         self.purify = QCheckBox("Leave out items that have changed")
         self.purify.setChecked(True)
