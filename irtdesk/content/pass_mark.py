@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from irtdesk.content.scale import ability_text, decimals, score_name
-from irtdesk.content.table import Column
+from irtdesk.content.table import Column, number
 from irtdesk.project.results import Context, NotSampled
 from irtdesk_engine.analysis.conventions import Metric
 from irtdesk_engine.analysis.decisions import decisions, passing_total, raw_cuts
@@ -88,3 +88,13 @@ def outcome(context: Context) -> Outcome:
         if differ := int((complete & ((raw["raw"] >= total).to_numpy() != decided.passes)).sum()):
             parts.append(f"Going by raw scores alone would change {counted(differ, 'result')}.")
     return Outcome(marks, " ".join(parts), decided.results, cut)
+
+
+def pass_mark_sentence(context: Context) -> str:
+    """For a reader who does not see the controls. Empty if there is no mark."""
+    if (mark := context.reporting.pass_mark) is None:
+        return ""
+    found = outcome(context)
+    marks = found.marks
+    raw = f", or a raw {marks.passing_total:.0f} of {marks.raw_cuts.size:,}" * bool(np.isfinite(marks.passing_total))
+    return f"The pass mark is {marks.unit} {number(mark, f'.{marks.decimals}f')}{raw}. {found.line}"

@@ -11,6 +11,7 @@ from irtdesk.content.information import information_content
 from irtdesk.content.items import items_content
 from irtdesk.content.model_fit import model_fit_content
 from irtdesk.content.overview import overview_content
+from irtdesk.content.pass_mark import pass_mark_sentence
 from irtdesk.content.people import people_content
 from irtdesk.content.summary import SIGNS, fit_summary
 from irtdesk.content.table import Table
@@ -40,6 +41,7 @@ def verdict(work: Work) -> Iterator[Block]:
     yield Text(fit_summary(context.spec, context.fit, work.progress).line)
     yield Text(content.change)
     yield tiles(content.tiles)
+    yield Text(pass_mark_sentence(context))
     yield from finding_points(work, content.findings)
     yield Text(f"Looked for, and not found: {', '.join(content.passed)}." * bool(content.passed), "point", "✓")
     yield Text(content.unchecked, "note")

@@ -197,3 +197,12 @@ def test_only_rating_items_have_their_curves_drawn_a_second_time(tmp_path):
         assert fit(*words, "--sections", "items", "--out", out) == 0
         page = Page(out)
         assert ("Probability of each answer" in "".join([*page.texts, *page.drawings])) == drawn
+
+
+def test_the_verdict_gives_the_pass_mark_and_how_many_reach_it(tmp_path):
+    work = work_of(write(answers(), tmp_path / "marks.csv"), ("verdict",))
+    assert "pass mark" not in words_of(report_of(work))
+    marked = replace(work, document=work.document.reporting_as(replace(work.document.reporting, pass_mark=-0.25)))
+    passes = int((work.context.fit.theta("eap")[0] >= -0.25).sum())
+    line = rf"The pass mark is θ −0\.25, or a raw \d of 8\. {passes} pass and {300 - passes} fail\."
+    assert re.search(line, words_of(report_of(marked)))
