@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from irtdesk_engine import libraries
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.draws import Draws, item_of_threshold
 from irtdesk_engine.data.responses import Responses
@@ -64,6 +65,7 @@ class SamplerChecks:
 
     @classmethod
     def of(cls, fitted: Responses, draws: Draws, progress: Progress) -> Self:
+        libraries.wait_for(libraries.CHAIN_STATISTICS, progress)
         parts, total = list[pd.DataFrame](), sum(values.shape[2] for values in draws.parameters.values())
         step = max(1, _VALUES_AT_ONCE // draws.size)
         for name, values in draws.parameters.items():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from irtdesk_engine import libraries
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes import toolchain
 from irtdesk_engine.bayes.files import Arrays, Values, read_draws, read_hessian, workspace, write_values
@@ -81,7 +82,10 @@ def sample(
             for chain in range(chains)
         ]
         hear = chain_reporter(chains, effort.warmup + draws, progress, doing)
-        run_all(commands, folder, toolchain.environment(), progress, hear)
+        environment = toolchain.environment()
+        for name in (libraries.STAN_FILES, libraries.CHAIN_STATISTICS):
+            libraries.start_importing(name)
+        run_all(commands, folder, environment, progress, hear)
         found: Arrays = {}
         for chain in range(chains):
             progress.report("Reading the draws", chain / chains)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from irtdesk_engine import libraries
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.bayes.processes import StanFailed
 from irtdesk_engine.progress import Progress
@@ -19,7 +20,7 @@ Values = Mapping[str, Any]
 """Numbers and arrays, by their names in the program."""
 Arrays = dict[str, Floats]
 
-_NUMBERS_AT_ONCE = 50_000
+_NUMBERS_AT_ONCE = 10_000
 
 
 @contextmanager
@@ -57,6 +58,7 @@ def read_draws(
     folder: Path, outputs: Sequence[str], progress: Progress, names: Sequence[str] = ()
 ) -> tuple[Arrays, str]:
     """[draw, element] of these variables of the first output, or of all, and the version of Stan."""
+    libraries.wait_for(libraries.STAN_FILES, progress)
     import cmdstanpy
     from cmdstanpy.utils import stancsv
 
