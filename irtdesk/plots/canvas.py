@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import ClassVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
@@ -29,6 +30,8 @@ class Canvas(QGraphicsView):
     item_clicked = Signal(str)
     item_opened = Signal(str)
     zoomed = Signal(bool)
+    _turn_taken: ClassVar[bool] = False
+    """By any canvas, in this turn of the event loop: a page's canvases together would hold the window up."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -177,7 +180,13 @@ class Canvas(QGraphicsView):
         if self.isVisible():
             self._timer.start()
 
+    @staticmethod
+    def _end_turn() -> None:
+        Canvas._turn_taken = False
+
     def _take_turn(self) -> None:
+        if Canvas._turn_taken:
+            return self._timer.start()
         top, tall = self.verticalScrollBar().value(), self._cell.height()
         last = min(math.ceil((top + self.viewport().height()) / tall) * self._columns, len(panels_of(self.figure)))
         shown, deadline = range(int(top // tall) * self._columns, last), time.perf_counter() + _TURN_SECONDS
@@ -188,6 +197,9 @@ class Canvas(QGraphicsView):
         for index in shown:
             if index not in self._panels:
                 self.frames(index)
+                if not Canvas._turn_taken:
+                    Canvas._turn_taken = True
+                    QTimer.singleShot(0, Canvas._end_turn)
                 if time.perf_counter() > deadline:
                     return self._timer.start()
 

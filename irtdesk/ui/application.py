@@ -67,7 +67,7 @@ class Collector(QObject):
         super().__init__(window)
         gc.disable()
         self._window = window
-        self._ticks = 0
+        self._ticks = self._modules = 0
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._collect)
         timer.start()
@@ -80,7 +80,8 @@ class Collector(QObject):
         if self._ticks > 1:
             gc.collect(2 if self._ticks % _TICKS_TO_FULL == 0 else 0)
         # What importing and compiling made will last, and to scan it again and again would stall the window.
-        if self._ticks == 1 or time.thread_time() - started > _LONGEST_SCAN_SECONDS:
+        if len(sys.modules) != self._modules or time.thread_time() - started > _LONGEST_SCAN_SECONDS:
+            self._modules = len(sys.modules)
             gc.freeze()
 
 

@@ -15,6 +15,7 @@ from irtdesk.ui.files import recent
 from irtdesk.ui.parts.style import style_sheet
 from irtdesk.ui.shell import layout
 from irtdesk.ui.shell.start import StartPage
+from irtdesk.ui.state import precedence
 
 if TYPE_CHECKING:
     from irtdesk.ui.files.safety import Safety
@@ -138,6 +139,9 @@ class MainWindow(QMainWindow):
         """Painting passes through here, and so has the GIL throughout rather than waiting for it at every cell."""
         if event.type() == QEvent.Type.ApplicationPaletteChange:
             self._restyle()
+        elif event.type() == QEvent.Type.UpdateRequest:
+            with precedence.painting():
+                return super().event(event)
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:

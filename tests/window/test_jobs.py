@@ -1,4 +1,5 @@
 import gc
+import sys
 import threading
 import weakref
 
@@ -142,13 +143,15 @@ def test_a_failed_job_lets_go_of_its_data_with_no_collection(window, session):
     assert held[0]() is None
 
 
-@pytest.mark.parametrize(("longest", "is_set_aside"), [(-1, True), (60, False)])
-def test_what_was_slow_to_scan_is_not_scanned_again(window, monkeypatch, longest, is_set_aside):
+@pytest.mark.parametrize(("longest", "imports", "is_set_aside"), [(-1, 0, True), (60, 1, True), (60, 0, False)])
+def test_what_was_imported_or_slow_to_scan_is_not_scanned_again(window, monkeypatch, longest, imports, is_set_aside):
     monkeypatch.setattr(application, "_LONGEST_SCAN_SECONDS", longest)
     collector = application.Collector(window)
     try:
         collector._collect()
         frozen, left = gc.get_freeze_count(), [[] for _ in range(10_000)]
+        if imports:
+            monkeypatch.setitem(sys.modules, "a_library", sys)
         collector._collect()
         assert (gc.get_freeze_count() > frozen + len(left) / 2) == is_set_aside
     finally:

@@ -200,7 +200,6 @@ class ImportCheck(QWidget):
         self.preview.setFocus()
         refill(self._card_place, [card] if card else [])
         if card:
-            card.show()
             self._side.verticalScrollBar().setValue(0)
             (card.form.focus or self.preview).setFocus()
 

@@ -123,7 +123,7 @@ def under(heading: QWidget, body: QWidget) -> QWidget:
 
 
 def stack(*widgets: QWidget) -> QStackedWidget:
-    stacked = QStackedWidget()
+    stacked = Stack()
     for widget in widgets:
         stacked.addWidget(widget)
     return stacked
@@ -149,13 +149,29 @@ def split(*parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
 
 
 def refill(layout: QLayout, widgets: Iterable[QWidget]) -> None:
-    """Replace a layout's widgets."""
-    while entry := layout.takeAt(0):
-        if old := entry.widget():
-            old.hide()
-            old.deleteLater()
-    for widget in widgets:
-        layout.addWidget(widget)
+    """Replace a layout's widgets. Left to show them, Qt would lay the whole window out again after each one."""
+    owner = layout.parentWidget()
+    outermost = (owner and owner.layout()) or layout
+    outermost.setEnabled(False)
+    try:
+        while entry := layout.takeAt(0):
+            if old := entry.widget():
+                old.hide()
+                old.deleteLater()
+        for widget in widgets:
+            layout.addWidget(widget)
+            if widget.parentWidget():
+                widget.show()
+    finally:
+        outermost.setEnabled(True)
+        outermost.update()
+
+
+class Stack(QStackedWidget):
+    """It takes the height that it is given. To say what it needs, Qt would wrap the text of every hidden page."""
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
 
 class Line(QLabel):

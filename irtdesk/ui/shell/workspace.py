@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from irtdesk.content.summary import Summary, data_summary, fit_summary
 from irtdesk.project.results import NotSampled
@@ -18,7 +18,7 @@ from irtdesk.ui.importing.check import ImportCheck
 from irtdesk.ui.pages import FIRST_PAGE, PAGES
 from irtdesk.ui.parts.notice import Notice
 from irtdesk.ui.parts.page import Page
-from irtdesk.ui.parts.widgets import Switch, boxed, column
+from irtdesk.ui.parts.widgets import Grow, Switch, boxed, column, stack
 from irtdesk.ui.shell.banner import Banner
 from irtdesk.ui.shell.dimension_bar import DimensionBar
 from irtdesk.ui.shell.layout import keep_divider, keep_dividers
@@ -48,7 +48,7 @@ class Workspace(QSplitter):
         self.toolbar = Toolbar(session, window.ask_for_file)
         self.export_menu = ExportMenu(session, self)
         self.toolbar.export.setMenu(self.export_menu)
-        self._stack, self._shelf = QStackedWidget(), QWidget()
+        self._stack, self._shelf = stack(), QWidget()
         self.destroyed.connect(self._shelf.deleteLater)
         self._pages: dict[int, Page[Any, Any]] = {}
         self._data: Dataset | None = None
@@ -58,7 +58,7 @@ class Workspace(QSplitter):
         self.addWidget(self.sidebar)
         self.dimension_bar = DimensionBar(session)
         # Under the page, the findings come and go without moving anything from under the pointer.
-        self.addWidget(boxed(column(self.dimension_bar, self._stack, self.banner, spacing=0)))
+        self.addWidget(boxed(column(self.dimension_bar, Grow(self._stack), self.banner, spacing=0)))
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 1000])

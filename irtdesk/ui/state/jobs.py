@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from irtdesk.ui.state import precedence
 from irtdesk_engine.errors import Cancelled, InputError
 from irtdesk_engine.findings import without_options
 from irtdesk_engine.progress import Progress
@@ -16,6 +17,12 @@ from irtdesk_engine.progress import Progress
 Result = TypeVar("Result")
 AFTER_A_REDRAW_MS = 100
 """How long to hold back work that would slow the answer to a click."""
+
+
+class _Polite(Progress):
+    def check(self) -> None:
+        precedence.let_it_paint()
+        super().check()
 
 
 @dataclass(eq=False)
@@ -31,7 +38,7 @@ class Job:
     started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
-        self.progress = Progress(self._heard)
+        self.progress = _Polite(self._heard)
 
     def _heard(self, message: str, share: float | None) -> None:
         # Views poll this, so a job that reports very often cannot flood the GUI thread.
@@ -48,7 +55,10 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._lanes = {False: ThreadPoolExecutor(3, "irtdesk-job"), True: ThreadPoolExecutor(2, "irtdesk-job-long")}
+        self._lanes = {
+            False: ThreadPoolExecutor(3, "irtdesk-job", precedence.lower_this_thread),
+            True: ThreadPoolExecutor(2, "irtdesk-job-long", precedence.lower_this_thread),
+        }
         self._live: dict[Hashable, Job] = {}
         self._futures: dict[Job, Future[None]] = {}
         self._closed = False
