@@ -23,8 +23,9 @@ class AnalysisRows(QStyledItemDelegate):
         view.setItemDelegate(self)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        """Always with room for the scroll bar, which would otherwise change the wrapping that calls for it."""
-        metrics, width = option.fontMetrics, self._view.width() - self._view.verticalScrollBar().sizeHint().width()
+        own = QStyleOptionViewItem(option)
+        self.initStyleOption(own, index)  # italics are narrower
+        metrics, width = own.fontMetrics, self._view.viewport().width()
         text = metrics.boundingRect(0, 0, width - 2 * _SIDE, 0, Qt.TextFlag.TextWordWrap, index.data() or "")
         height = min(text.height(), _MOST_LINES * metrics.height())
         return QSize(width, height + _ABOVE_AND_BELOW + self._heading(option, index))

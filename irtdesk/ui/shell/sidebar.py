@@ -12,7 +12,7 @@ from irtdesk.ui.parts.widgets import Line, action, button, column, label, row, t
 from irtdesk.ui.shell.analysis_rows import FILE_ROLE, AnalysisRows
 from irtdesk.ui.state.session import Session
 
-_FEWEST_ROWS, _MOST_ROWS = 3, 14
+_FEWEST_ROWS, _MOST_ROWS = 3, 10
 
 
 class Sidebar(QFrame):
@@ -54,6 +54,7 @@ class Sidebar(QFrame):
         room = self.analyses.height() + self.pages.height()
         left = room - self.pages.count() * step - 4
         self.analyses.setFixedHeight(min(max(left, _FEWEST_ROWS * step), _MOST_ROWS * step))
+        self.analyses.scrollTo(self.analyses.currentIndex())
 
     def keep(self) -> None:
         if spec := self._session.spec:
