@@ -9,6 +9,7 @@ from irtdesk_engine.analysis.pairs import LEAST_PAIRED, PairTables, pair_tables
 from irtdesk_engine.analysis.samples import Sample, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import one_blas_thread
+from irtdesk_engine.matrices import bands, mirror, whiten
 from irtdesk_engine.mml.parameters import Parameters
 from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.result import Fit
@@ -99,8 +100,6 @@ def m2(fit: Fit, progress: Progress = SILENT) -> M2:
 
 @one_blas_thread()
 def _m2(fit: Fit, progress: Progress) -> M2:
-    from scipy.linalg import cholesky, solve_triangular
-
     name = "M2" if fit.fitted.is_binary else "C2"
     progress.report(f"Working out {name}")
     tables = _affordable(pair_tables(fit, progress), progress)
@@ -109,18 +108,19 @@ def _m2(fit: Fit, progress: Progress) -> M2:
     if not first.size:
         return too_few_pairs
     rows = np.flatnonzero((tables.scores > 0) & (np.diag(tables.n)[tables.item_of_row] > 0))
-    residuals, covariance, jacobian = _moments(fit, tables, rows, first, second)
-    covariance *= _overlap(tables.sample, *(np.append(tables.item_of_row[rows], side) for side in (first, second)))
+    residuals, covariance, jacobian = _moments(fit, tables, rows, first, second, progress)
+    sides = (np.append(tables.item_of_row[rows], side) for side in (first, second))
+    _times_overlap(covariance, tables.sample, *sides, progress=progress)
     progress.check()
     scale = 1 / np.sqrt(np.diag(covariance) + 1e-300)
     covariance *= scale
     covariance *= scale[:, None]
     np.fill_diagonal(covariance, 1 + (1e-10 if tables.n.min() == tables.n.max() else 1e-6))
     try:
-        root = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+        white = whiten(covariance, np.column_stack([residuals, jacobian]) * scale[:, None], progress)
     except np.linalg.LinAlgError:
         return M2(name, f"{name} cannot be worked out, since the model makes some answers all but certain.")
-    white = solve_triangular(root, np.column_stack([residuals, jacobian]) * scale[:, None], lower=True)
+    progress.check()
     directions = white[:, 1:] / (np.linalg.norm(white[:, 1:], axis=0) + 1e-300)
     shift, _, rank, _ = np.linalg.lstsq(directions, white[:, 0], rcond=1e-10)
     if rank >= residuals.size and tables.n.min() < LEAST_PAIRED:
@@ -155,19 +155,27 @@ def _patterns(sample: Sample) -> tuple[Ints, Floats]:
     return patterns, np.bincount(which, effective_weights(responses)).astype(np.float64)
 
 
-def _overlap(sample: Sample, first: Ints, second: Ints) -> Floats:
-    """For two moments, the number of people in both over the product of the numbers in each."""
+def _times_overlap(covariance: Floats, sample: Sample, first: Ints, second: Ints, progress: Progress) -> None:
+    """Multiply by, for two moments, the number of people in both over the product of the numbers in each."""
     patterns, counts = _patterns(sample)
     counts, patterns = counts[patterns > 0], patterns[patterns > 0]
     if patterns.size == 1:
-        return 1 / counts
-    answered = (patterns[:, None] >> np.arange(sample.items.size) & 1).astype(bool)
-    present = (answered[:, first] & answered[:, second]) * np.sqrt(counts, dtype=np.float32)[:, None]
-    both = (present.T @ present).astype(np.float64)
-    return both / np.outer(np.diag(both), np.diag(both))
+        covariance /= counts
+        return
+    answered = (patterns >> np.arange(sample.items.size)[:, None] & 1).astype(bool)
+    present, each = np.empty((first.size, counts.size), np.float32), np.empty(first.size)
+    for band in bands(first.size, progress):
+        in_both = answered[first[band]] & answered[second[band]]
+        present[band], each[band] = in_both * np.sqrt(counts, dtype=np.float32), in_both @ counts
+    for band in bands(first.size, progress):
+        later = slice(band.start, None)
+        covariance[band, later] *= present[band] @ present[later].T / np.outer(each[band], each[later])
+    mirror(covariance, progress)
 
 
-def _moments(fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
+def _moments(
+    fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints, progress: Progress
+) -> tuple[Floats, Floats, Floats]:
     """Residuals, one person's covariance, and derivatives of: these category shares, then these pairs' covariances.
 
     Given θ the items are independent, so moments covary only through θ and through an item that they share.
@@ -197,6 +205,7 @@ def _moments(fit: Fit, tables: PairTables, rows: Ints, first: Ints, second: Ints
     }
     jacobian = np.zeros((implied.size, parameters.size + 1))
     for index, item in enumerate(items.tolist()):
+        progress.check()
         own, (family, x, places) = slice(*tables.first_row[index : index + 2]), described[item]
         singles = np.flatnonzero(tables.item_of_row[rows] == index)
         shared = np.flatnonzero((first == index) | (second == index))

@@ -96,4 +96,5 @@ def gaps_follow_ability(fit: Fit, progress: Progress = SILENT) -> bool:
 
 def pair_tables(fit: Fit, progress: Progress = SILENT) -> PairTables:
     """The sample's people are those of `fit.as_rated`."""
+    progress.check()
     return fit.once("pair tables", lambda: PairTables.of(Sample.of(fit.as_rated.fitted), progress), progress)

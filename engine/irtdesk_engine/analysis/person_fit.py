@@ -17,6 +17,7 @@ from irtdesk_engine.result import Fit
 UNUSUAL = 0.01
 LEAST_ANSWERS = 3
 _MOST_CELLS = 1_200_000
+_N_TERMS = 12
 
 
 def person_fit(fit: Fit, progress: Progress = SILENT) -> pd.DataFrame:
@@ -64,11 +65,12 @@ def _sum_terms(fit: Fit, theta: Floats, progress: Progress) -> Floats:
     rows, centre = int(first_row[-1]), float(np.median(theta))
     low, high = np.arcsinh([theta.min() - centre - 0.01, theta.max() - centre + 0.01])
     nodes = centre + np.sinh(np.linspace(low, high, int(np.clip(_MOST_CELLS // rows, 48, 400))))
-    terms = np.concatenate(
-        [_terms(fit.calibration, part) for part in np.array_split(nodes, 1 + rows // 200)[: nodes.size]]
-    )
+    terms = np.empty((nodes.size, rows, _N_TERMS))
+    for part in np.array_split(np.arange(nodes.size), min(nodes.size, 1 + rows // 200)):
+        progress.check()
+        terms[part] = _terms(fit.calibration, nodes[part])
     below = np.searchsorted(nodes, theta) - 1
-    share, sums = (theta - nodes[below]) / np.diff(nodes)[below], np.empty((responses.n_persons, terms.shape[2]))
+    share, sums = (theta - nodes[below]) / np.diff(nodes)[below], np.empty((responses.n_persons, _N_TERMS))
 
     def add(persons: slice) -> None:
         progress.check()
@@ -109,4 +111,4 @@ def _terms(calibration: Calibration, theta: Floats) -> Floats:
     variance, second = mean(square), (log * log, log * slope, slope * slope)
     third = (second[0] * log, second[0] * slope, second[2] * log, second[2] * slope)
     terms = (square, variance, square / np.maximum(variance, 1e-6), log, slope, *map(mean, (*second, *third)))
-    return np.ascontiguousarray(np.array(terms).T)
+    return np.array(terms).T

@@ -1,7 +1,6 @@
 """Sums over people of the products of their answers' values, for every pair of columns."""
 
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from irtdesk_engine.analysis.samples import batches, effective_weights
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import each_in_parallel, kernel, one_blas_thread
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.matrices import mirror, summed
 from irtdesk_engine.progress import Progress
 
 Entries = Callable[[slice, Responses], tuple[Ints, Floats]]
@@ -34,8 +34,7 @@ def cross_products(responses: Responses, entries: Entries, width: int, progress:
                 total += rows.T @ rows
         return total
 
-    upper = np.triu(reduce(np.add, each_in_parallel(add, responses.person_runs)))
-    return upper + np.triu(upper, 1).T
+    return mirror(summed(each_in_parallel(add, responses.person_runs), progress), progress)
 
 
 @kernel

@@ -13,6 +13,7 @@ from irtdesk_engine.dimensions.patterns import Patterns, answers_at
 from irtdesk_engine.dimensions.propagation import Propagated
 from irtdesk_engine.dimensions.reduction import Reduced
 from irtdesk_engine.dimensions.surface import Surface
+from irtdesk_engine.matrices import mirror
 from irtdesk_engine.mml.information import log_gradients
 from irtdesk_engine.mml.lanes import WIDTH, lane_sum, load, spread
 from irtdesk_engine.mml.missing import MissingInformation
@@ -60,8 +61,7 @@ class Columns:
         adder.add(listed, np.empty(0, np.int16), weights, posteriors, total, np.empty((0, 0)))
 
     def symmetric(self, total: Floats) -> Floats:
-        upper = np.triu(total[: self.size, : self.size])
-        return upper + np.triu(upper, 1).T
+        return mirror(total[: self.size, : self.size])
 
     def means(self, run: Patterns, line: int, persons: Ints, weights: Floats, row_of_use: Ints) -> Floats:
         """[person, column]: the gradients summed over the line, with a row of `weights` for each use of a pattern."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from typing import Self, TypeVar
-
-import numpy as np
 
 from irtdesk_engine.arrays import Floats
 from irtdesk_engine.data.responses import Responses
+from irtdesk_engine.matrices import summed
 from irtdesk_engine.mml.e_step import EStep, Expectation
 from irtdesk_engine.mml.grid import Grid
 from irtdesk_engine.mml.phrases import Chunk, pack
@@ -42,7 +40,7 @@ class Posterior:
 
     def sum(self, use: Callable[[slice, Floats], Floats], progress: Progress = SILENT) -> Floats:
         """As `map`, adding up the results as they come."""
-        return reduce(np.add, self._each(use, progress))
+        return summed(self._each(use, progress), progress)
 
     def _each(self, use: Callable[[slice, Floats], Result], progress: Progress) -> Iterator[Result]:
         return EStep(self.chunks, self.grid, progress).map_posteriors(*self._tables(), use)

@@ -8,6 +8,7 @@ import numpy as np
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.findings import Finding, listing
+from irtdesk_engine.matrices import bands, invert, mirror
 from irtdesk_engine.mml.information import complete_information, first_columns, gradient_covariances, moment_information
 from irtdesk_engine.mml.m_step import scale_variances
 from irtdesk_engine.mml.parameters import Parameters, Priors
@@ -19,7 +20,6 @@ MOST_PARAMETERS = 3000
 MOST_PER_PERSON = 600
 _LEAST_EIGENVALUE = 1e-6
 _WIDEST_ERROR = 5
-_SWEPT_AT_ONCE = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ def uncertainty(
     else:
         covariance, scale = None, parameters.scale_directions(calibration)
         scale *= np.sqrt(scale_variances(scale, curvature, expected.group_mass[0].sum()))[:, None]
-        *blocks, moments = _item_by_item(parameters, columns, complete, missing, curvature, scale)
+        *blocks, moments = _item_by_item(parameters, columns, complete, missing, curvature, scale, progress)
         if responses.weights is not None:  # Kish's design effect stands in for the sandwich
             effect = np.mean(responses.weights**2)
             *blocks, moments = (part * effect for part in (*blocks, moments))
@@ -108,23 +108,33 @@ def _whole_covariance(
     progress: Progress,
 ) -> Floats:
     prior = parameters.prior_information(parameters.template)
-    information = -(np.triu(missing) + np.triu(missing, 1).T)
+    information = mirror(np.negative(missing, out=missing), progress)
     for own, block in zip(columns, complete, strict=True):
         information[own[:, :, None], own[:, None, :]] += block
-    # Columns of a shared parameter add up. Those of fixed moments go to a spare place, which is dropped.
+    # Columns of a shared parameter add up. Those of fixed moments and anchors are dropped.
     size, place = parameters.size, np.full(len(information), parameters.size)
     for own, index in zip(columns, parameters.index, strict=False):
         place[own] = index
     place[columns[-1][parameters.estimated]] = np.arange(parameters.n_for_items, size)
-    cells, free = (place[:, None] * (size + 1) + place).ravel(), np.ix_(parameters.free, parameters.free)
+    kept = np.flatnonzero(np.append(parameters.free, False)[place])
+    kept = kept[np.argsort(place[kept], kind="stable")]
+    free, firsts = np.unique(place[kept], return_index=True)
 
     def gathered(matrix: Floats) -> Floats:
-        return (np.bincount(cells, matrix.ravel(), (size + 1) ** 2).reshape(size + 1, -1)[:-1, :-1] + prior)[free]
+        total = np.zeros((free.size, free.size))
+        for band in bands(free.size, progress):
+            own = kept[firsts[band.start] : np.append(firsts, kept.size)[band.stop]]
+            rows = matrix[own].take(kept, axis=1)
+            if kept.size > free.size:
+                rows = np.add.reduceat(np.add.reduceat(rows, firsts, axis=1), firsts[band] - firsts[band.start])
+            total[band] = rows + prior[free[band]].take(free, axis=1)
+        return total
 
+    inverse = inverse_information(gathered(information), None if filling is None else gathered(filling), progress)
+    if free.size == size:
+        return inverse
     covariance = np.zeros((size, size))
-    filling = None if filling is None else gathered(filling)
-    progress.check()
-    covariance[free] = inverse_information(gathered(information), filling, progress)
+    covariance[np.ix_(free, free)] = inverse
     return covariance
 
 
@@ -135,6 +145,7 @@ def _item_by_item(
     missing: Floats,
     curvature: Floats,
     scale: Floats,
+    progress: Progress,
 ) -> Iterator[Floats]:
     """Each item's own block of the observed information, inverted, plus the uncertainty of the scale.
 
@@ -149,7 +160,8 @@ def _item_by_item(
             information[:, -shared:, -shared:] = information[:, -shared:, -shared:].sum(axis=0)
         information += curvature[index][:, :, None] * np.eye(index.shape[1])
         free = parameters.free[index]
-        covariance = np.array([inverse_information(matrix) for matrix in information]) + _through_scale(scale, index)
+        covariance = np.array([inverse_information(matrix, None, progress) for matrix in information])
+        covariance += _through_scale(scale, index)
         yield np.where(free[:, :, None] & free[:, None], covariance, 0.0)
     moments = slice(parameters.n_for_items, None)
     information = observed[-1].diagonal(axis1=1, axis2=2)[parameters.estimated] + curvature[moments]
@@ -167,36 +179,30 @@ def inverse_information(information: Floats, filling: Floats | None = None, prog
     Parameters that lie along a direction in which the likelihood is flat get NaN.
     """
     scale = 1 / np.sqrt(np.maximum(np.abs(np.diag(information)), 1e-12))
-    scaled, flat = information * scale * scale[:, None], np.zeros(len(scale), bool)
+    flat = np.zeros(len(scale), bool)
     try:
-        progress.check()
-        np.linalg.cholesky(scaled - _LEAST_EIGENVALUE * np.eye(len(scaled)))
-        inverse = _swept(scaled, progress)
+        inverse = invert(_scaled(information, scale, np.empty(information.shape), progress), progress)
+        # The trace is at least the inverse of the least eigenvalue.
+        is_sound = inverse.trace() < 1 / _LEAST_EIGENVALUE
     except np.linalg.LinAlgError:
-        values, vectors = np.linalg.eigh(scaled)
-        sound = values > _LEAST_EIGENVALUE
-        inverse, flat = (
-            (vectors[:, sound] / values[sound]) @ vectors[:, sound].T,
-            (vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4,
-        )
-    inverse *= scale * scale[:, None]
-    if filling is not None:
-        inverse = inverse @ filling @ inverse
-    inverse[flat] = inverse[:, flat] = np.nan
-    return np.asarray(inverse, np.float64)
-
-
-def _swept(matrix: Floats, progress: Progress) -> Floats:
-    """A positive definite matrix's inverse by the sweep operator, in blocks, so that it can be cancelled."""
-    swept = matrix.copy()
-    for start in range(0, len(matrix), _SWEPT_AT_ONCE):
+        is_sound = False
+    if not is_sound:
+        values, vectors = np.linalg.eigh(information * scale * scale[:, None])
         progress.check()
-        block = slice(start, start + _SWEPT_AT_ONCE)
-        pivot = np.linalg.inv(swept[block, block])
-        column = swept[:, block] @ pivot
-        swept -= column @ swept[block]
-        swept[:, block], swept[block], swept[block, block] = column, column.T, -pivot
-    return -swept
+        sound = values > _LEAST_EIGENVALUE
+        root, flat = vectors[:, sound] / np.sqrt(values[sound]), (vectors[:, ~sound] ** 2).sum(axis=1) > 1e-4
+        inverse = root @ root.T
+    _scaled(inverse, scale, inverse, progress)
+    if filling is not None and inverse.size:
+        inverse = np.vstack([inverse[band] @ filling @ inverse for band in bands(len(inverse), progress)])
+    inverse[flat] = inverse[:, flat] = np.nan
+    return inverse
+
+
+def _scaled(matrix: Floats, scale: Floats, out: Floats, progress: Progress) -> Floats:
+    for band in bands(len(matrix), progress):
+        np.multiply(matrix[band], scale * scale[band, None], out=out[band])
+    return out
 
 
 def error_findings(responses: Responses, unknown: tuple[str, ...], whole: bool) -> Iterator[Finding]:

@@ -58,14 +58,14 @@ class Answers:
     def labelled(self, score: Ints) -> pd.Categorical:
         """A score for each answer, as its item's label."""
         codes, labels = pd.factorize(pd.Index([label for scale in self.labels for label in scale]))
-        first = np.cumsum([0, *map(len, self.labels)])
-        return pd.Categorical.from_codes(codes[first[self.item] + score], labels)
+        first = np.cumsum([0, *map(len, self.labels)], dtype=np.int32)
+        return pd.Categorical.from_codes(codes.astype(np.int32)[first[self.item] + score], labels)
 
     def table(self) -> pd.DataFrame:
         """A row for each answer: `id`, `item`, `rater` if there are raters, `answer` and `score`."""
         codes, ids = pd.factorize(pd.Index(self.ids))
         who = {
-            "id": pd.Categorical.from_codes(codes[self.person], ids),
+            "id": pd.Categorical.from_codes(codes.astype(np.int32)[self.person], ids),
             "item": pd.Categorical.from_codes(self.item, pd.Index(self.names), ordered=True),
         }
         if self.rater is not None:

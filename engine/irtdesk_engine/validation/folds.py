@@ -104,8 +104,8 @@ def _cross_validate(fit: Fit, folds: int, seed: int, progress: Progress) -> Cros
     if len(mishaps.refusals) == folds:
         raise InputError(f"The model cannot be fitted with one of {folds} folds held out. {mishaps.refusals[0]}")
     arrays = read_only(fold), read_only(cast(Floats, probabilities)), read_only(frequencies)
-    result = CrossValidation(folds, seed, answers, *arrays, ())
-    return replace(result, findings=most_serious_first(_findings(fit, result, mishaps)))
+    result = CrossValidation(folds, seed, answers, *arrays, most_serious_first(_findings(fit, folds, mishaps)))
+    return result.adding(_no_gain(result, progress))
 
 
 def _frequencies(answers: Answers, fold: Ints, folds: int, sizes: Ints) -> Floats:
@@ -155,8 +155,8 @@ def _predict_fold(
     return table
 
 
-def _findings(fit: Fit, result: CrossValidation, mishaps: _Mishaps) -> Iterator[Finding]:
-    of_all = f"of the {result.folds} folds"
+def _findings(fit: Fit, folds: int, mishaps: _Mishaps) -> Iterator[Finding]:
+    of_all = f"of the {folds} folds"
     if mishaps.refusals:
         yield Finding(
             "fold_not_fitted",
@@ -171,15 +171,6 @@ def _findings(fit: Fit, result: CrossValidation, mishaps: _Mishaps) -> Iterator[
             f"The fit did not converge for {mishaps.unconverged} {of_all}, so the predictions may be off.",
             remedies=(Remedy("careful", "Rerun more carefully"),) if fit.draws else (),
         )
-    gain = result.gain
-    if gain.total < 0 or not is_clear(gain):
-        verb = "worse" if is_clear(gain) else "no better"
-        yield Finding(
-            "no_better_than_frequencies",
-            "warning",
-            f"The model predicts {verb} than the item frequencies, which take no notice of who is answering.",
-            why="Either the items share little, or there are too few answers for so many parameters.",
-        )
     unseen = {
         "by someone with no other answers, predicted as by anyone": mishaps.people,
         "to an item with no differing answers, predicted by its frequencies": mishaps.items,
@@ -191,4 +182,21 @@ def _findings(fit: Fit, result: CrossValidation, mishaps: _Mishaps) -> Iterator[
             "info",
             f"The other folds had little to go on for some responses: {'; '.join(cases)}.",
             why="They are scored like the rest, since leaving them out would flatter the model.",
+        )
+
+
+def _no_gain(result: CrossValidation, progress: Progress) -> Iterator[Finding]:
+    progress.check()
+    density = result.density
+    progress.check()
+    baseline = result.baseline.density
+    progress.check()
+    gain = density.minus(baseline)
+    if gain.total < 0 or not is_clear(gain):
+        verb = "worse" if is_clear(gain) else "no better"
+        yield Finding(
+            "no_better_than_frequencies",
+            "warning",
+            f"The model predicts {verb} than the item frequencies, which take no notice of who is answering.",
+            why="Either the items share little, or there are too few answers for so many parameters.",
         )

@@ -1,13 +1,16 @@
 """The result of K-fold cross-validation: each answer's prediction, and the figures that follow from those."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from irtdesk_engine.arrays import Floats, Ints
-from irtdesk_engine.findings import Finding
+from irtdesk_engine.findings import Finding, most_serious_first
+from irtdesk_engine.progress import SILENT, Progress
 from irtdesk_engine.validation.answers import Answers, read_only
 from irtdesk_engine.validation.density import Density
 
@@ -94,20 +97,22 @@ class CrossValidation:
     @property
     def items(self) -> pd.DataFrame:
         """A row for each item with answers: the model's figures, the baseline's, and the `gain` over it."""
-        item, weights = self.answers.item, 1.0 if self.answers.weights is None else self.answers.weights
+        item, weights, n_items = self.answers.item.astype(np.intp), self.answers.weights, len(self.answers.names)
 
         def total(values: Floats) -> "pd.Series[float]":
-            return pd.Series(np.bincount(item, values * weights, len(self.answers.names)))
+            return pd.Series(np.bincount(item, values if weights is None else values * weights, n_items))
 
-        count, size = pd.Series(np.bincount(item, minlength=len(self.answers.names))), total(np.ones(item.size))
+        count, size = (pd.Series(np.bincount(item, by, n_items)) for by in (None, weights))
         table = pd.DataFrame({"responses": count})
         for prefix, errors in (("", self.model), ("baseline_", self.baseline)):
             table[f"{prefix}mae"] = total(errors.absolute) / size
             table[f"{prefix}mse"] = total(errors.squared) / size
             table[f"{prefix}elpd"] = total(errors.density.pointwise)
         table["gain"] = table["elpd"] - table["baseline_elpd"]
-        gaps = self.gain.pointwise - (table["gain"] / size).fillna(0).to_numpy()[item]
-        table["se_gain"] = (total(gaps**2 * weights) * count / (count - 1).where(count > 1)) ** 0.5
+        gaps = self.gain.pointwise
+        gaps -= (table["gain"] / size).fillna(0).to_numpy()[item]
+        gaps *= gaps if weights is None else gaps * weights
+        table["se_gain"] = (total(gaps) * count / (count - 1).where(count > 1)) ** 0.5
         return table[count > 0].rename(index=self.answers.names.__getitem__).rename_axis("item")
 
     @property
@@ -115,16 +120,31 @@ class CrossValidation:
         """A row for each answer, with its `fold` from 1, the `expected` score, the `likeliest` answer, the
         `probability` and `log_density` of the answer given, and the probability of each score as `p0`, `p1`…
         """
+        return self.tabulate(SILENT)
+
+    def tabulate(self, progress: Progress) -> pd.DataFrame:
+        """`predictions`, for a job that can be cancelled."""
+        table = self.answers.table()
+        for name, column in self._columns():
+            progress.check()
+            table[name] = pd.Series(column, copy=False)
+        return table
+
+    def _columns(self) -> Iterator[tuple[str, np.ndarray | pd.Categorical]]:
         scores, log_density = np.arange(self.probabilities.shape[1], dtype=np.float32), self.density.pointwise
-        return self.answers.table().assign(
-            fold=self.fold + 1,
-            expected=(self.probabilities @ scores).astype(np.float64),
-            likeliest=self.answers.labelled(self.probabilities.argmax(axis=1)),
-            probability=np.exp(log_density),
-            baseline_probability=np.exp(self.baseline.density.pointwise),
-            log_density=log_density,
-            **{f"p{score}": column for score, column in enumerate(self.probabilities.T)},
-        )
+        yield "fold", self.fold + 1
+        yield "expected", (self.probabilities @ scores).astype(np.float64)
+        yield "likeliest", self.answers.labelled(self.probabilities.argmax(axis=1))
+        yield "probability", np.exp(log_density)
+        yield "baseline_probability", np.exp(self.baseline.density.pointwise)
+        yield "log_density", log_density.copy()
+        yield from ((f"p{score}", column.copy()) for score, column in enumerate(self.probabilities.T))
+
+    def adding(self, findings: Iterable[Finding]) -> Self:
+        """With more findings, which must cast no doubt on the figures, since those are kept."""
+        result = replace(self, findings=most_serious_first([*self.findings, *findings]))
+        vars(result).update(model=self.model, baseline=self.baseline)
+        return result
 
     def _errors(self, figures: Floats) -> Errors:
         (absolute, squared, log_density), answers = read_only(figures), self.answers
