@@ -99,9 +99,9 @@ class ComparePage(Page[Options, CompareContent]):
 
     def _scroll_to_current(self) -> None:
         shown = self.criteria.model
-        for row in range(shown.rowCount()):
-            if self.content and shown.name(row) == self.content.current:
-                self.criteria.view.scrollTo(shown.index(row, 0))
+        for place in range(shown.rowCount()):
+            if self.content and shown.name(place) == self.content.current:
+                self.criteria.view.scrollTo(shown.index(place, 0))
 
     def _draw(self) -> None:
         if self.content is not None:
