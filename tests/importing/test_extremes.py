@@ -36,7 +36,7 @@ def test_a_stray_cell_in_the_far_corner_is_named_as_the_cause(tmp_path):
 
 def test_a_compressed_file_past_the_limit_is_refused_without_being_held(tmp_path, monkeypatch):
     monkeypatch.setitem(LIMITS, "bytes once unpacked", limit := 200_000_000)
-    (tmp_path / "a.gz").write_bytes(gzip.compress(b"0,1\n" * 1_000_000) * 51)
+    (tmp_path / "a.gz").write_bytes(gzip.compress((b"0,1," * 49 + b"0,1\n") * 20_000) * 51)
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match="more than the limit"):
@@ -76,12 +76,42 @@ def test_a_long_file_may_have_far_more_rows_than_there_may_be_people(by_item, mo
     assert look([["id", "item", "resp", "x1", "x2"], *rows]).responses.matrix().tolist() == right.tolist()
 
 
+def test_far_too_many_columns_are_refused_from_the_first_lines_unless_some_are_picked(monkeypatch):
+    monkeypatch.setitem(LIMITS, "items", 10)
+    rows = with_ids(right := scores(60, 21))
+    refused = look(rows)
+    assert str(refused.question).startswith("21 columns look like items, and the limit is 10.")
+    assert refused.sheet.row(0) == rows[0] and refused.sheet.n_rows == 40
+    assert look(rows, items=rows[0][1:6]).responses.matrix().tolist() == right[:, :5].tolist()
+    turned = list(zip(*with_ids(right[:, :8]), strict=True))
+    assert look(turned, layout="items-in-rows").responses.matrix().tolist() == right[:, :8].tolist()
+
+
+def test_many_columns_that_are_not_items_do_not_count_against_the_limit(monkeypatch):
+    monkeypatch.setitem(LIMITS, "items", 10)
+    names, *rows = with_ids(right := scores(60, 8))
+    timed = [[*row, *(f"{20 + who + at / 7:.3f}" for at in range(24))] for who, row in enumerate(rows)]
+    reading = look([[*names, *(f"time{at}" for at in range(24))], *timed])
+    assert reading.responses.matrix().tolist() == right.tolist()
+
+
+@pytest.mark.parametrize("members", [1, 40])
+def test_a_compressed_crowd_is_refused_from_its_start(members, tmp_path, monkeypatch):
+    monkeypatch.setitem(LIMITS, "people", 1000)
+    text = as_text(scores(50_000).tolist()).encode()
+    packed = gzip.compress(text * (40 // members), 1) * members
+    (tmp_path / "a.gz").write_bytes(packed[:-100])  # had all of it been unpacked, it would be refused as cut short
+    with pytest.raises(InputError, match=r"over [12],\d+ people"):
+        read(tmp_path / "a.gz")
+
+
 def _past_the_limits(folder):
     """By the words that must refuse it, the name of each file."""
     small = as_text(with_ids(scores(60))).encode()
     lines = b"0,1,1\n1,0,1\n1,1,0\n0,0,0\n" * 1_000_000
     packer = zlib.compressobj(wbits=31)
-    first, more = (packer.compress(lines) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    wide = (b"0,1," * 299 + b"0,1\n") * 20_000
+    first, more = (packer.compress(wide) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
     contents = {
         "blank rows": small + b"\n" * 60_000_000,
         "are over .* people": b"Q1,Q2,Q3\n" + lines * 4,

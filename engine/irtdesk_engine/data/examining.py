@@ -86,7 +86,7 @@ class Examination:
         except Question as question:
             self._reading = replace(self._reading, question=question)
         except InputError as error:
-            self._reading = replace(self._reading, question=Question("", str(error)))
+            self._reading = self.refused(error)
         findings = most_serious_first(note for note in self._notes if isinstance(note, Finding))
         decisions = tuple(note for note in self._notes if isinstance(note, Decision))
         typed = (value for decision in decisions if decision.topic == "missing" for value in decision.values)
@@ -95,6 +95,9 @@ class Examination:
             self._reading.responses, findings=findings, missing_codes=codes, omitted=self._plan.omitted
         )
         return replace(self._reading, decisions=decisions, findings=findings, responses=responses)
+
+    def refused(self, error: InputError) -> Reading:
+        return replace(self._reading, question=Question("", str(error)))
 
     @property
     def _plan(self) -> Plan:

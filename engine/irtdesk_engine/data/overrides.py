@@ -68,6 +68,11 @@ class Overrides:
         if self.long and len(self.long) != 3:
             raise InputError("long needs three columns: the person, the item and the response.")
 
+    @property
+    def narrows(self) -> bool:
+        """Whether there may be far fewer items than columns that look like them."""
+        return bool(self.items or self.ignore or self.background or self.long or self.layout not in (None, "wide"))
+
     @classmethod
     def of(cls, **options: Any) -> Self:
         """From the command line's strings, Python lists or `to_json`'s result."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from irtdesk_engine.data.examining import Examination, Reading
 from irtdesk_engine.data.files.source import Source
+from irtdesk_engine.data.files.text import TooWide
 from irtdesk_engine.data.overrides import Overrides
 from irtdesk_engine.data.plan import Question
 from irtdesk_engine.data.responses import Responses
@@ -36,11 +37,13 @@ def examine(source: Source, overrides: Overrides | None = None, progress: Progre
         _refuse_a_crowd(source, overrides, progress)
         names: Sequence[str | None] = [] if overrides.sheet else source.likeliest_sheets(progress)
         for name in names or [overrides.sheet]:
-            sheet = source.sheet(name, overrides.separator, overrides.encoding, progress)
+            sheet = source.sheet(name, overrides.separator, overrides.encoding, progress, overrides.narrows)
             reading = Examination(source, sheet, overrides, progress).result()
             if reading.question is None or reading.question.topic in ("key", "order", "omitted"):
                 return reading
             readings.append(reading)
+    except TooWide as refusal:
+        return Examination(source, refusal.corner, overrides, progress).refused(refusal)
     except Question as asked:
         raise _naming(source, asked) from asked
     except InputError as error:

@@ -34,5 +34,6 @@ class KeptWorkbook(Source):
         separator: str | None = None,
         encoding: str | None = None,
         progress: Progress = SILENT,
+        any_width: bool = True,
     ) -> Sheet:
         return self.sheets[self._sheet_called(name)]

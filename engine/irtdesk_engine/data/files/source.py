@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from irtdesk_engine.data.rules.keys import Key
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_GZIP = b"\x1f\x8b"
 _BLOCK = 1 << 22
 _HELD_SHARE = 0.1
 """A file that unpacks to more of the limit than this is measured first, so that refusing it takes little memory."""
@@ -73,12 +74,14 @@ class Source:
 
     def start(self, lines: int, progress: Progress, sheet: str | None) -> "Source | None":
         """About this many lines, if this is text that has yet to be read and they are under a third of it."""
+        if self._content is None and (head := _packed_start(self._bytes(), lines, progress)):
+            return Source(self.path, head)
         text = self._open(progress, sheet)
         if self._sheets or isinstance(text, Workbook) or self._program(text) or len(text) < 3 * lines:
             return None
         if (total := count_lines(text)) <= 3 * lines:
             return None
-        return Source(self.path, text[: text.find(b"\n", len(text) * lines // total) + 1])
+        return Source(self.path, _first_lines(text, lines, total))
 
     def likeliest_sheets(self, progress: Progress = SILENT) -> list[str]:
         with self._lock:
@@ -91,6 +94,7 @@ class Source:
         separator: str | None = None,
         encoding: str | None = None,
         progress: Progress = SILENT,
+        any_width: bool = True,
     ) -> Sheet:
         with self._lock:
             content, choice = self._open(progress, name), (separator, encoding)
@@ -101,8 +105,14 @@ class Source:
                     self._sheets[choice] = read_labelled(content, program, progress)
                 else:
                     named = encoding or ("utf-8" if self.is_pasted else None)
-                    self._sheets = {choice: read_text(content, separator, named, progress).without_blank_tail()}
+                    found = read_text(content, separator, named, progress, any_width)
+                    self._sheets = {choice: found.without_blank_tail()}
             return self._sheets[choice]
+
+    def _bytes(self) -> bytes:
+        if self._data is None:
+            self._data = _bytes_of(self.path)
+        return self._data
 
     def _sheet_called(self, name: str | None) -> str:
         names = self.sheet_names
@@ -122,7 +132,7 @@ class Source:
             if self._content is None:
                 if self.path.suffix.lower() == ".irtdesk":
                     raise InputError("It is a project, which the window and `irtdesk fit` can open, and not a table.")
-                data = _unpacked(_bytes_of(self.path) if self._data is None else self._data, progress)
+                data = _unpacked(self._bytes(), progress)
                 if not data:
                     raise InputError("The file is empty.")
                 if b"ENCRYPTEDSAV" in data[:40]:
@@ -144,17 +154,39 @@ def _bytes_of(path: Path) -> bytes:
         raise InputError(f"It cannot be opened: {str(error.strerror).lower()}.") from error
 
 
+def _packed_start(data: bytes, lines: int, progress: Progress) -> bytes:
+    """This many lines of a compressed file, if at their rate it holds three times as many. The rest stays packed."""
+    head, seen = [], 0
+    for block, share in _unpacking(data, progress) if data.startswith(_GZIP) else ():
+        head.append(block)
+        if (seen := seen + block.count(b"\n")) <= 3 * lines * share:
+            break
+        if seen > lines:
+            return _first_lines(b"".join(head), lines, seen)
+    return b""
+
+
+def _first_lines(text: bytes, lines: int, total: int) -> bytes:
+    """About this many, of the `total` that there are."""
+    return text[: text.rfind(b"\n", 0, len(text) * lines // total) + 1]
+
+
 def _unpacked(data: bytes, progress: Progress) -> bytes:
-    if not data.startswith(b"\x1f\x8b"):
+    if not data.startswith(_GZIP):
         return data
-    blocks = _unpacking(data, progress)
+
+    def unpack() -> Iterator[bytes]:
+        return (block for block, _ in _unpacking(data, progress))
+
+    blocks = unpack()
     held = list(islice(blocks, int(LIMITS["bytes once unpacked"] * _HELD_SHARE) // _BLOCK))
     whole = io.BytesIO()
-    whole.writelines(_unpacking(data, progress) if sum(map(len, blocks)) else held)
+    whole.writelines(unpack() if sum(map(len, blocks)) else held)
     return whole.getvalue()
 
 
-def _unpacking(data: bytes, progress: Progress) -> Iterator[bytes]:
+def _unpacking(data: bytes, progress: Progress) -> Iterator[tuple[bytes, float]]:
+    """Each block, and the share of the data that has been used."""
     packed, limit = io.BytesIO(data), LIMITS["bytes once unpacked"]
     # The file ends with its size, but modulo 4 GB and not if it is cut short, so its rate of unpacking must agree.
     stated = int.from_bytes(data[-4:], "little")
@@ -165,6 +197,6 @@ def _unpacking(data: bytes, progress: Progress) -> Iterator[bytes]:
                 expected = file.tell() / share if file.tell() > limit * _HELD_SHARE / 2 else 0
                 if file.tell() > limit or expected > (limit if stated > limit else 2 * limit):
                     raise InputError(f"It unpacks to more than the limit of {limit:,} bytes.")
-                yield block
+                yield block, share
     except (EOFError, OSError, zlib.error) as error:
         raise InputError("This compressed file is cut short or damaged.") from error

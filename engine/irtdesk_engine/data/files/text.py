@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from irtdesk_engine.data.files.decoding import as_utf8, blocks, count_lines
 from irtdesk_engine.data.files.separated import separated_columns
-from irtdesk_engine.data.sheet import Column, Sheet, check_size
+from irtdesk_engine.data.sheet import MOST_COLUMNS, Column, Sheet, check_size
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.limits import LIMITS
 from irtdesk_engine.progress import Progress
@@ -19,9 +20,22 @@ _QUOTED_LINE = re.compile(r'"[^",;]*[,;][^"]*"')
 _SAMPLE_BYTES = 200_000
 _SAMPLE_LINES = 300
 _LONGEST_LINE = 1000 * LIMITS["items"]
+_FIRST_LINES, _SHOWN_COLUMNS = 40, 100
 
 
-def read_text(data: bytes, separator: str | None, encoding: str | None, progress: Progress) -> Sheet:
+class TooWide(InputError):
+    """Raised before the file is split, which would take a millisecond for each column."""
+
+    def __init__(self, count: int, corner: Sheet) -> None:
+        super().__init__(
+            f"{count:,} columns look like items, and the limit is {LIMITS['items']:,}. Keep fewer (--items), "
+            "or say if the items are in rows (--layout items-in-rows)."
+        )
+        self.corner = corner
+
+
+def read_text(data: bytes, separator: str | None, encoding: str | None, progress: Progress, any_width: bool) -> Sheet:
+    """Unless `any_width`, raises `TooWide` if there are clearly too many items."""
     data, encoding = as_utf8(data, encoding, progress)
     _check_blank_lines(data, progress)
     sample = _sample(data)
@@ -40,6 +54,8 @@ def read_text(data: bytes, separator: str | None, encoding: str | None, progress
     if not character:
         return Sheet(_fixed_columns(data), separator=separator, encoding=encoding)
     rows = _split(sample, character)
+    if not any_width and 2 * LIMITS["items"] < max(map(len, rows), default=0) <= MOST_COLUMNS:
+        _check_width(data, separator, character, encoding)
     if _header_lacks_row_names(rows):
         data = b"".join([f'""{character}'.encode(), data.lstrip(b"\n")])
     columns = separated_columns(data, character, rows, progress)
@@ -78,6 +94,15 @@ def _check_blank_lines(data: bytes, progress: Progress) -> None:
         ends = np.frombuffer(b"\n" + block.translate(None, b' \t,;|"'), np.uint8) == ord("\n")
         if (blank := blank + int(np.count_nonzero(ends[1:] & ends[:-1]))) > limit:
             raise InputError(f"It has more blank rows than the limit of {limit:,} people. Delete them.")
+
+
+def _check_width(data: bytes, separator: str, character: str, encoding: str) -> None:
+    """A file may hold two short columns for each item, such as the option and its score, and any number of others."""
+    rows = _split(b"".join(islice(io.BytesIO(data), _FIRST_LINES)).decode(), character)
+    columns = list(zip_longest(*rows, fillvalue=""))
+    if (count := sum(0 < max(map(len, cells[len(rows) // 2 :])) <= 2 for cells in columns)) > 2 * LIMITS["items"]:
+        corner = tuple(map(Column.of, columns[:_SHOWN_COLUMNS]))
+        raise TooWide(count, Sheet(corner, separator=separator, encoding=encoding))
 
 
 def _has_only_empty_lines(data: bytes, separator: str) -> bool:
