@@ -1,12 +1,11 @@
 """Whether a Bayesian fit can be trusted: the chains, and what the model predicts beside what was seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from irtdesk.content.common import item_colours, needs_draws
 from irtdesk.content.figure import Axis, Bars, Grid, Line, Mark, Plot, Points, Rule
-from irtdesk.content.priors import retitled
 from irtdesk.content.summary import SIGNS
 from irtdesk.content.table import Column, Table, number
 from irtdesk.project.results import Context
@@ -21,7 +20,12 @@ _NO_SAMPLER = "This analysis was fitted by marginal ML, which has no sampler to 
 _MOST_TRACED = 500
 _ESS_TIP = "How many independent draws would fix {} as well. Under " + f"{LEAST_ESS} is too few."
 _COLUMNS = (
-    Column("parameter", "Parameter", "Choose a row to see its draws. Values are on the fit's own θ."),
+    Column(
+        "parameter",
+        "Parameter",
+        "Choose a row to see its draws. Values are on the fit's own θ. "
+        "With more than two grades, an item's difficulty is its first threshold.",
+    ),
     Column("flag", "⚑", "Marks a parameter whose R-hat is too high or whose ESS is too low."),
     Column("mean", "Mean", "The posterior mean: the estimate.", ".2f"),
     Column("sd", "SD", "The posterior standard deviation: how unsure the estimate is.", ".2f", True),
@@ -60,8 +64,6 @@ def sampler_content(context: Context) -> SamplerContent:
     fit = context.fit
     if not (fit.draws and (checks := fit.sampler(context.progress))):
         raise needs_draws(context.spec, _NO_SAMPLER)
-    labels = zip(checks.table["parameter"], checks.table["variable"], strict=True)
-    checks = replace(checks, table=checks.table.assign(parameter=[retitled(*each, fit.fitted) for each in labels]))
     findings = tuple(checks.findings())
     sign = SIGNS["warning"] if any(finding.severity != "info" for finding in findings) else "✓"
     frame = checks.table.assign(flag=np.where(checks.doubtful, SIGNS["warning"], ""))

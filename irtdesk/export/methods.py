@@ -4,7 +4,6 @@ import platform
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from irtdesk.content.priors import in_a_sentence, prior_title
 from irtdesk.project.results import Context
 from irtdesk.project.spec import Spec
 from irtdesk_engine import FactorFit
@@ -62,7 +61,7 @@ def software(fit: Fit) -> str:
 def _bayes_prior(name: str, options: BayesOptions, fit: Fit) -> str:
     prior = options.prior(name, fit.priors)
     if name not in ("slope", "threshold"):
-        return f"{prior} on the {in_a_sentence(prior_title(name, fit.fitted))}"
+        return f"{prior} on the {prior.title if prior.title.startswith('SD') else prior.title.lower()}"
     spread = f"{FIRM_PRIOR:g} of that SD" if fit.priors == "slopes" and name == "slope" else "the same SD"
     return f"{options.prior(name)} on the typical {name} (with {spread} for the items around it)"
 

@@ -13,7 +13,6 @@ from irtdesk.content.common import NotApplicable
 from irtdesk.content.model_fit import model_fit_content
 from irtdesk.content.people import people_content
 from irtdesk.content.planning import plan_content
-from irtdesk.content.priors import retitled
 from irtdesk.content.recovery import item_table, kind_table
 from irtdesk.content.sampler import sampler_content
 from irtdesk.content.score_table import score_table_content
@@ -129,8 +128,7 @@ def draws(work: Work) -> Table:
     }
     parts = [pd.DataFrame({"chain": chain, "draw": draw, **record})]
     parts += [pd.DataFrame(drawn.pooled(name), copy=False) for name in drawn.parameters]
-    labels = ((label, name) for name in drawn.parameters for label in element_labels(fit.fitted, drawn, name))
-    titles = [*parts[0], *(retitled(*each, fit.fitted) for each in labels)]
+    titles = [*parts[0], *(label for name in drawn.parameters for label in element_labels(fit.fitted, drawn, name))]
     frame = pd.concat(parts, axis=1).set_axis(pd.Index(map(str, range(len(titles)))), axis=1)
     return Table("Draws", frame, [Column(str(place), str(title)) for place, title in enumerate(titles)])
 

@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,14 +11,11 @@ import irtdesk_engine as irt
 from irtdesk.cli.main import main
 from irtdesk.content.common import NotApplicable
 from irtdesk.content.figure import Band, Points
-from irtdesk.content.priors import prior_title
-from irtdesk.export.methods import priors_used
 from irtdesk.project.results import NotSampled
 from irtdesk.resources import EXAMPLES
 from irtdesk.ui.shell.bayes_options import BayesOptionsDialog, ProgramDialog
 from irtdesk.ui.tour import settle, views
 from irtdesk_engine.bayes import processes
-from irtdesk_engine.simulation.targets import kind_title
 from plain_bayes import gradings
 from window.driving import cells, numbers, open_file, open_responses, press, turn_to
 
@@ -79,12 +75,6 @@ def test_the_offer_fits_the_hierarchical_model_and_pages_show_intervals(stan, wi
 
     page = turn_to(scouting, "Sampler")
     assert "did its job" in page.verdict.text()
-    titles = [
-        kind_title(kind, SimpleNamespace(source=SimpleNamespace(categories=4))) for kind in ("mean_first", "sd_first")
-    ]
-    assert [name.lower() for name in cells(page.table, "parameter")[1:3]] == [title.lower() for title in titles]
-    assert [prior_title(kind, fit.fitted) for kind in ("mean_first", "sd_first")] == titles
-    assert "on the mean first threshold" in " ".join(priors_used(fit))
     page.table.filter.setText("threshold 2")
     page.table.view.selectRow(2)
     assert cells(page.table, "parameter")[2] == "threshold 2 of A03" and "2 of A03" in page.trace.figure.title

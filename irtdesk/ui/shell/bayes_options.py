@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 import irtdesk_engine as irt
-from irtdesk.content.priors import prior_plot, prior_title
+from irtdesk.content.priors import prior_plot
 from irtdesk.plots.canvas import Canvas
 from irtdesk.plots.panel import SMALLEST_PANEL
 from irtdesk.project.files import replacing
@@ -61,7 +61,6 @@ class PriorEditor(QWidget):
     def __init__(self, name: str, spec: Spec) -> None:
         super().__init__()
         self._name, self._priors, usual = name, spec.priors, DEFAULT_PRIORS[name]
-        title = prior_title(name, spec.responses)
         self.caption, self.canvas = label(role="muted"), Canvas()
         self.canvas.setMinimumSize(230, int(SMALLEST_PANEL.height()) + 2)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -70,13 +69,13 @@ class PriorEditor(QWidget):
         for index, argument in enumerate(usual.arguments):
             box = QDoubleSpinBox(singleStep=0.1 if usual.distribution == "lognormal" else 0.5)
             box.setRange(*prior_range(usual, index))
-            box.setAccessibleName(f"{title}: {argument}")
+            box.setAccessibleName(f"{usual.title}: {argument}")
             box.valueChanged.connect(self._draw)
             self.boxes.append(box)
             entries.addWidget(label(argument))
             entries.addWidget(box)
         entries.addStretch()
-        self.setLayout(column(row(label(title, "strong"), self.caption, None), entries, self.canvas, spacing=4))
+        self.setLayout(column(row(label(usual.title, "strong"), self.caption, None), entries, self.canvas, spacing=4))
 
     def show_options(self, options: irt.BayesOptions) -> None:
         for box, value in zip(self.boxes, options.prior(self._name).values, strict=True):
