@@ -96,10 +96,16 @@ class Document:
         return next((analysis.name for analysis in self.kept if analysis.spec == spec), spec.describe())
 
     def showing(self, spec: Spec) -> Self:
-        """One that is not kept replaces the draft. A draft of other data is kept first."""
+        """One that is not kept replaces the draft.
+
+        The draft is kept first if it is of other data, or if it holds several changes and the user has left it.
+        """
         if self.is_kept(spec):
             return replace(self, current=spec)
-        safe = self.keeping(self.draft) if self.draft and not self.draft.data.shares_reading(spec.data) else self
+        safe, draft = self, self.draft
+        if draft and draft != spec:
+            was_work = draft != self.current and len(draft.dropped) + len(draft.edits) > 1
+            safe = self.keeping(draft) if was_work or not draft.data.shares_reading(spec.data) else self
         return replace(safe, current=spec, draft=spec)
 
     def keeping(self, spec: Spec, name: str = "") -> Self:

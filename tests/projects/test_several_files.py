@@ -55,3 +55,12 @@ def test_a_change_in_another_file_keeps_the_unkept_analysis(two):
     document = document.showing(other)
     assert [analysis.spec for analysis in document.kept] == [first, second, changed]
     assert document.draft == other
+
+
+@pytest.mark.parametrize(("dropped", "is_kept"), [(["Q1"], False), (["Q1", "Q2"], True)])
+def test_a_shortened_test_outlasts_a_change_to_another_analysis(two, dropped, is_kept):
+    document, first, _ = two
+    short, other = first.dropping(dropped), replace(first, model="2pl")
+    assert not document.showing(short).showing(other).is_kept(short)
+    document = document.showing(short).showing(first).showing(other)
+    assert (document.is_kept(short), document.draft) == (is_kept, other)

@@ -100,7 +100,7 @@ class Sidebar(QFrame):
                 item.setText(analysis.name)
                 item.setData(FILE_ROLE, spec.data.name * headed[index])
                 item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{analysis.name}, of {spec.data.name}")
-                state = "Not kept: the next change in this file replaces it." if draft else ""
+                state = "Not kept: the next change to it replaces it." if draft else ""
                 item.setToolTip(tip(f"{analysis.name}\n{spec.describe()} of {spec.data.name}\n{state}".strip()))
                 font = item.font()
                 font.setItalic(draft)
