@@ -1,5 +1,7 @@
 """Group differences, their intervals and plausible values, against known truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -137,6 +139,18 @@ def test_plausible_values_have_the_spread_and_difference_that_scores_lack():
     assert values.isna().any(axis=1).to_numpy().nonzero()[0].tolist() == [5]
     assert irt.plausible_values(result, 2, seed=1).equals(irt.plausible_values(result, 2, seed=1))
     assert not irt.plausible_values(result, 2, seed=1).equals(irt.plausible_values(result, 2, seed=2))
+
+
+def test_a_seed_gives_the_same_plausible_values_however_many_people_are_taken_at_once(monkeypatch):
+    rng = np.random.default_rng(8)
+    fit = irt.fit(in_groups(*two_groups("2pl", plain.random_items("2pl", [2] * 6, rng), rng, (300, 200), 0.8, 1.3)))
+    grid = replace(fit.grid, size=5 * fit.grid.size)
+    (posterior,) = replace(fit.posterior, grid=grid).map(lambda _, posterior: posterior)
+    luck, nudges = np.random.default_rng([4, 0]).random((2, 500, 3))
+    nodes = (posterior.cumsum(axis=1)[:, None] <= luck[:, :, None]).sum(axis=2)
+    monkeypatch.setattr("irtdesk_engine.analysis.plausible_values._AT_ONCE", 170)
+    values = irt.plausible_values(fit, 3, seed=4).set_index("id").to_numpy()
+    assert np.array_equal(values, grid.theta[nodes] + grid.spacing * (nudges - 0.5))
 
 
 def test_the_same_answers_get_the_same_score_and_result_in_every_group():

@@ -1,6 +1,7 @@
 """Rewrite each person as a few phrases. A phrase is one set of answers to one run of items."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -32,6 +33,18 @@ class Chunk:
     @property
     def n_persons(self) -> int:
         return self.phrase_starts.size - 1
+
+    def pieces(self, most: int) -> Iterator["Chunk"]:
+        """The same people and phrases, this many people at a time."""
+        for first in range(0, self.n_persons, most):
+            stop, start = min(first + most, self.n_persons), self.persons.start
+            yield replace(
+                self,
+                persons=slice(start + first, start + stop),
+                phrase_starts=self.phrase_starts[first : stop + 1],
+                group=self.group[first:stop],
+                weight=self.weight[first:stop],
+            )
 
 
 def pack(responses: Responses, first_row: Ints) -> list[Chunk]:
