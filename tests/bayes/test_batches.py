@@ -66,3 +66,9 @@ def test_each_patterns_likelihood_and_posterior_are_the_plain_ones(attempts):
     assert patterns.logliks(truth.calibration, grid)[of_person] == pytest.approx(logliks[answering, 0])
     mass = patterns.posteriors([truth.calibration] * 2, grid)[of_person]
     assert mass == pytest.approx(np.exp(joint - logliks)[answering], abs=1e-9)
+    # Where the posteriors lay under one calibration must not mislead the next.
+    far = truth.calibration.with_parameters(b.x + 3 * b.family.shift(b.x) for b in truth.calibration.blocks)
+    fresh = Patterns.of(responses)[0]
+    assert patterns.logliks(far, grid) == pytest.approx(fresh.logliks(far, grid), abs=1e-7)
+    mean = (fresh.posteriors([far], grid)[of_person] + mass) / 2
+    assert patterns.posteriors([truth.calibration, far], grid)[of_person] == pytest.approx(mean, abs=1e-7)

@@ -1,23 +1,20 @@
 """People who gave the same answers, taken together, and their likelihood with θ integrated out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints, runs
-from irtdesk_engine.compiled import in_parallel, kernel
+from irtdesk_engine.compiled import in_parallel
 from irtdesk_engine.data.responses import Responses
-from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
+from irtdesk_engine.mml.e_step import LEAST_PROBABILITY, EStep
 from irtdesk_engine.mml.grid import Grid
-from irtdesk_engine.mml.lanes import WIDTH, aligned, lane_sum, load, spread, store
+from irtdesk_engine.mml.lanes import WIDTH
 from irtdesk_engine.mml.phrases import Chunk, pack
 from irtdesk_engine.models.calibration import Calibration
-
-# A product of likelihoods is rescaled after this many phrases, long before it could underflow.
-_PHRASES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +22,8 @@ class Patterns:
     responses: Responses
     """With a row for each pattern in place of each person."""
     frequency: Ints
+    _e_steps: dict[int, EStep] = field(default_factory=dict, init=False)
+    """By the number of nodes. Each remembers where the posteriors lie, which changes little from draw to draw."""
 
     @classmethod
     def of(cls, responses: Responses) -> tuple[Self, Ints]:
@@ -45,13 +44,27 @@ class Patterns:
 
     def logliks(self, calibration: Calibration, grid: Grid) -> Floats:
         """Each pattern's marginal log-likelihood."""
-        return self._integrate(calibration, grid, np.empty((self.size, 0)))
+        e_step = self._e_steps.get(grid.size) or self._e_steps.setdefault(grid.size, self._e_step(grid))
+        tables, logliks = _tables(calibration, grid, e_step.grid.size), np.empty(self.size)
+
+        def run(index: int) -> None:
+            e_step.run(index, *tables, False, np.empty((1, e_step.grid.size)), logliks[self._chunks[index].persons])
+
+        in_parallel(run, range(len(self._chunks)))
+        return logliks
 
     def posteriors(self, calibrations: Iterable[Calibration], grid: Grid) -> Floats:
         """[pattern, node]: the mean, over the calibrations, of each pattern's posterior of θ."""
-        mass = np.zeros((self.size, grid.size + -grid.size % WIDTH))
+        e_step = self._e_step(grid)
+        mass, last = np.zeros((2, self.size, e_step.grid.size))
+
+        def add(tables: tuple[Floats, Floats], index: int) -> None:
+            own = self._chunks[index].persons
+            e_step.run(index, *tables, False, last[own])
+            mass[own] += last[own]
+
         for calibration in calibrations:
-            self._integrate(calibration, grid, mass)
+            in_parallel(partial(add, _tables(calibration, grid, e_step.grid.size)), range(len(self._chunks)))
         mass /= mass[0].sum()
         return mass[:, : grid.size]
 
@@ -59,63 +72,19 @@ class Patterns:
     def _chunks(self) -> list[Chunk]:
         return pack(self.responses, np.append(0, self.responses.n_categories.cumsum()))
 
-    def _integrate(self, calibration: Calibration, grid: Grid, mass: Floats) -> Floats:
-        nodes, logliks = grid.size + -grid.size % WIDTH, np.empty(self.size)
-        probability, prior = np.zeros((calibration.first_row[-1], nodes)), np.zeros(nodes)
-        np.maximum(calibration.probabilities(grid.theta), LEAST_PROBABILITY, out=probability[:, : grid.size])
-        prior[: grid.size] = grid.normal(calibration.latent_mean, calibration.latent_sd)
+    def _e_step(self, grid: Grid) -> EStep:
+        return EStep(self._chunks, replace(grid, size=grid.size + -grid.size % WIDTH))
 
-        def run(chunk: Chunk) -> None:
-            phrases = chunk.members, chunk.member_starts, chunk.phrases, chunk.phrase_starts
-            table = aligned(chunk.member_starts.size, nodes)
-            _integrate(probability, prior, *phrases, table, logliks[chunk.persons], mass[chunk.persons])
 
-        in_parallel(run, self._chunks)
-        return logliks
+def _tables(calibration: Calibration, grid: Grid, nodes: int) -> tuple[Floats, Floats]:
+    """The probabilities and the prior, padded with zeros, since Stan's grids do not fill whole lanes."""
+    probability, prior = np.zeros((calibration.first_row[-1], nodes)), np.zeros((1, nodes))
+    np.maximum(calibration.probabilities(grid.theta), LEAST_PROBABILITY, out=probability[:, : grid.size])
+    prior[0, : grid.size] = grid.normal(calibration.latent_mean, calibration.latent_sd)
+    return probability, prior
 
 
 def _rows(responses: Responses, persons: Ints) -> Responses:
     lengths = responses.answered[persons]
     answers = runs(responses.starts[persons], lengths)
     return Responses(responses.items, np.append(0, lengths.cumsum()), responses.item[answers], responses.score[answers])
-
-
-@kernel
-def _integrate(
-    probability: Floats,
-    prior: Floats,
-    members: Ints,
-    member_starts: Ints,
-    phrases: Ints,
-    phrase_starts: Ints,
-    table: Floats,
-    logliks: Floats,
-    mass: Floats,
-) -> None:
-    """`table` holds each phrase's likelihood, and then the product in hand. Posteriors are added to `mass`, if any."""
-    nodes, n_phrases = prior.size, member_starts.size - 1
-    joint = n_phrases * nodes
-    for phrase in range(n_phrases):
-        for node in range(0, nodes, WIDTH):
-            lane = spread(1.0)
-            for member in range(member_starts[phrase], member_starts[phrase + 1]):
-                lane = lane * load(probability, members[np.uint64(member)] * nodes + node)
-            store(table, phrase * nodes + node, lane)
-
-    for person in range(logliks.size):
-        start, stop = phrase_starts[person], phrase_starts[person + 1]
-        loglik, total = 0.0, 1.0
-        for first in range(start, stop, _PHRASES_AT_ONCE):
-            running, scale = spread(0.0), spread(1 / total)
-            for node in range(0, nodes, WIDTH):
-                lane = load(prior, node) if first == start else load(table, joint + node) * scale
-                for use in range(first, min(first + _PHRASES_AT_ONCE, stop)):
-                    lane = lane * load(table, phrases[np.uint64(use)] * nodes + node)
-                store(table, joint + node, lane)
-                running = running + lane
-            total = max(lane_sum(running), 1e-300)
-            loglik += np.log(total)
-        logliks[person] = loglik
-        for node in range(0, mass.shape[1], WIDTH):
-            place = person * nodes + node
-            store(mass, place, load(mass, place) + load(table, joint + node) * spread(1 / total))

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 LEAST_PROBABILITY = 1e-25
 _TINY = 1e-100
+_NONE = np.empty(0)
 # A person's window widens when an end node holds more than the first share of the posterior, and
 # narrows where it holds less than the second. The gap keeps small steps from widening it again.
 _WIDEN, _NARROW = 1e-8, 1e-10
@@ -46,7 +47,7 @@ class EStep:
         """From [category row, node] and [group, node]. Without `counting`, only the log-likelihood is filled in."""
         probability = np.maximum(probability, LEAST_PROBABILITY)
         parts = each_in_parallel(
-            lambda index: self._run(index, probability, prior, counting, np.empty((1, self.grid.size))),
+            lambda index: self.run(index, probability, prior, counting, np.empty((1, self.grid.size))),
             range(len(self.chunks)),
         )
         first = next(parts)
@@ -64,12 +65,15 @@ class EStep:
 
         def work(index: int) -> Result:
             posterior = np.zeros((self.chunks[index].n_persons, self.grid.size))
-            self._run(index, probability, prior, False, posterior)
+            self.run(index, probability, prior, False, posterior)
             return use(self.chunks[index].persons, posterior)
 
         return each_in_parallel(work, range(len(self.chunks)))
 
-    def _run(self, index: int, probability: Floats, prior: Floats, counting: bool, posterior: Floats) -> Expectation:
+    def run(
+        self, index: int, probability: Floats, prior: Floats, counting: bool, posterior: Floats, logliks: Floats = _NONE
+    ) -> Expectation:
+        """One chunk. `posterior` has a row for each person, or one for scratch. Any `logliks` get each person's."""
         self._progress.check()
         chunk, nodes = self.chunks[index], self.grid.size
         n_phrases = chunk.member_starts.size - 1
@@ -87,6 +91,7 @@ class EStep:
             table,
             np.empty(nodes, np.int64),
             posterior,
+            logliks,
             counts,
             counting,
         )
@@ -107,6 +112,7 @@ def _e_step(
     table: Floats,
     rescales: Ints,
     posterior: Floats,
+    logliks: Floats,
     counts: Floats,
     counting: bool,
 ) -> float:
@@ -161,7 +167,10 @@ def _e_step(
                 high += WIDTH
             else:
                 break
-        loglik += share * (np.log(total) + fewest * np.log(_TINY))
+        term = np.log(total) + fewest * np.log(_TINY)
+        loglik += share * term
+        if logliks.size:
+            logliks[person] = term
 
         # Beyond a negligible node, a lane is dropped only if it holds no second mode.
         while high - low > WIDTH and posterior[row, low + WIDTH] < _NARROW * total:
