@@ -158,6 +158,18 @@ def test_false_alarms_stay_near_nominal_under_weights_and_clusters(design):
     assert 0.02 < np.mean(np.array(p) < 0.05) < 0.09
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_people_who_answered_alike_count_in_full_and_in_their_own_group(weighted):
+    rng = np.random.default_rng(5)
+    scores, group = two_groups("2pl", plain.random_items("2pl", [2] * 4, rng), rng, (700, 500), 0.8, 1.3)
+    scores[3] = np.nan
+    weights = rng.uniform(0.5, 1.5, len(scores)) if weighted else None
+    result = irt.fit(replace(in_groups(scores, group), weights=weights))
+    unsplit = irt.dif(result, purify=False).unsplit
+    assert unsplit.loglik == pytest.approx(result.loglik, abs=1e-3)
+    assert unsplit.calibration.populations == pytest.approx(result.calibration.populations, abs=1e-3)
+
+
 def test_batches_agree_with_one_refit_for_each_item(monkeypatch):
     options, anchors = {"missing": 0.5, "Q1": 0.8, "Q2": -0.8}, [f"Q{number}" for number in range(41, 101)]
     exact = irt.dif(fitted("2pl", 100, 10, **options), anchors)

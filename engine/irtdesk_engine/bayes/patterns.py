@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from irtdesk_engine.arrays import Floats, Ints, runs
+from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import in_parallel
+from irtdesk_engine.data.distinct import answers_at, distinct
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY, EStep
 from irtdesk_engine.mml.grid import Grid
@@ -28,19 +29,15 @@ class Patterns:
     @classmethod
     def of(cls, responses: Responses) -> tuple[Self, Ints]:
         """The distinct patterns, and which of them each person who answered gave."""
-        # Sums of random 64-bit marks tell patterns apart without a table of everyone's answers.
-        marks = np.random.default_rng(0).integers(-(2**63), 2**63, responses.category_counts.shape)
-        answering = np.flatnonzero(responses.answered)
-        sums = responses.per_person(marks[responses.item, responses.score])[answering]
-        _, example, of_person, frequency = np.unique(sums, return_index=True, return_inverse=True, return_counts=True)
-        return cls(_rows(responses, answering[example]), frequency), of_person
+        examples, of_person = distinct(responses)
+        return cls(answers_at(responses, examples), np.bincount(of_person)), of_person
 
     @property
     def size(self) -> int:
         return self.frequency.size
 
     def take(self, which: Ints) -> Self:
-        return type(self)(_rows(self.responses, which), self.frequency[which])
+        return type(self)(answers_at(self.responses, which), self.frequency[which])
 
     def logliks(self, calibration: Calibration, grid: Grid) -> Floats:
         """Each pattern's marginal log-likelihood."""
@@ -82,9 +79,3 @@ def _tables(calibration: Calibration, grid: Grid, nodes: int) -> tuple[Floats, F
     np.maximum(calibration.probabilities(grid.theta), LEAST_PROBABILITY, out=probability[:, : grid.size])
     prior[0, : grid.size] = grid.normal(calibration.latent_mean, calibration.latent_sd)
     return probability, prior
-
-
-def _rows(responses: Responses, persons: Ints) -> Responses:
-    lengths = responses.answered[persons]
-    answers = runs(responses.starts[persons], lengths)
-    return Responses(responses.items, np.append(0, lengths.cumsum()), responses.item[answers], responses.score[answers])

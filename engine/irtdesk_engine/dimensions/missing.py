@@ -9,7 +9,8 @@ import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import kernel
-from irtdesk_engine.dimensions.patterns import Patterns, answers_at
+from irtdesk_engine.data.distinct import answers_at
+from irtdesk_engine.dimensions.patterns import Patterns
 from irtdesk_engine.dimensions.propagation import Propagated
 from irtdesk_engine.dimensions.reduction import Reduced
 from irtdesk_engine.dimensions.surface import Surface

@@ -7,6 +7,7 @@ import numpy as np
 
 from irtdesk_engine.arrays import Floats, Ints
 from irtdesk_engine.compiled import in_parallel, kernel
+from irtdesk_engine.data.distinct import answers_at
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
 from irtdesk_engine.mml.e_step import LEAST_PROBABILITY
@@ -76,14 +77,6 @@ def scaled(likelihoods: Floats) -> tuple[Floats, Floats]:
     _scale(likelihoods, tables, peaks)
     tables[-1], peaks[-1] = 1, _LARGE
     return tables, np.log(peaks) - np.log(_LARGE)
-
-
-def answers_at(responses: Responses, persons: Ints) -> Responses:
-    """The bare answers of these people, who may repeat."""
-    lengths = responses.answered[persons]
-    starts = np.concatenate([[0], np.cumsum(lengths)])
-    taken = np.arange(starts[-1]) + np.repeat(responses.starts[persons] - starts[:-1], lengths)
-    return Responses(responses.items, starts, responses.item[taken], responses.score[taken])
 
 
 def find_patterns(responses: Responses, factor: Ints, first_row: Ints) -> list[Patterns]:

@@ -92,6 +92,7 @@ def stratified_counts(splitter: Splitter, matching: Bools, progress: Progress) -
     means = np.bincount(item, score, top.size) / np.maximum(answers, 1)
     total = responses.per_person(score * matching[item])
     expected, possible = (responses.per_person((values * matching)[item]) for values in (means, top))
+    progress.check()
     marks = np.random.default_rng(0).integers(1 << 48, size=top.size) * matching
     form, usual = _forms(responses.per_person(marks[item])), np.median(possible[responses.answered > 0])
     group, weights = groups.of_person, _effective_weights(responses.weights, groups.of_person)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from irtdesk_engine.arrays import Bools, Floats, Ints
+from irtdesk_engine.data.distinct import answers_at, distinct
 from irtdesk_engine.data.groups import NO_GROUP, POOLED, Groups
 from irtdesk_engine.data.responses import Responses
 from irtdesk_engine.errors import InputError
@@ -114,7 +115,7 @@ class Splitter:
         responses, place = self._laid_out(split)
         template = Calibration.rough(self.fit.model, responses.n_categories, responses.category_counts)
         parameters = Parameters(start.laid_out_as(place, template), self.fit.priors, self.responses.n_answering)
-        found = estimate(responses, pack(responses, template.first_row), parameters, progress)
+        found = estimate(self._sized_as(responses), pack(responses, template.first_row), parameters, progress)
         return SplitFit(place, found.calibration, found.loglik, found.converged)
 
     def gains(self, split: Bools, narrow: SplitFit, wide: SplitFit, progress: Progress) -> Floats:
@@ -124,7 +125,8 @@ class Splitter:
         """
         responses, place = self._laid_out(split)
         ends = narrow.laid_out_as(place, wide.calibration), wide.calibration
-        grid, chunks = choose_grid(wide.calibration, responses), pack(responses, wide.calibration.first_row)
+        grid = choose_grid(wide.calibration, self._sized_as(responses))
+        chunks = pack(responses, wide.calibration.first_row)
         counts = sum(Posterior(chunks, end, grid).expect(progress).counts for end in ends) / 2
         before, after = (np.log(np.maximum(end.probabilities(grid.theta), LEAST_PROBABILITY)) for end in ends)
         by_copy = wide.calibration.sum_by_item((counts * (after - before)).sum(axis=1))
@@ -139,23 +141,37 @@ class Splitter:
         vars(responses)["has_repeats"] = whole.has_repeats
         return responses.in_groups(groups), place
 
+    def _sized_as(self, laid_out: Responses) -> Responses:
+        """For choosing a grid, whose errors add up over all the people, and not just over their patterns."""
+        return replace(self.responses, items=laid_out.items)
+
+    def _distinct(self) -> tuple[Responses, Groups]:
+        """Each group's patterns of answers, weighted by the people who gave them."""
+        whole, group = self.responses, self.groups.of_person
+        examples, of_person = distinct(whole, group)
+        weights = np.bincount(of_person, None if whole.weights is None else whole.weights[whole.answered > 0])
+        order = np.argsort(group[examples], kind="stable")
+        patterns = replace(answers_at(whole, examples[order]), weights=weights[order].astype(np.float64))
+        return patterns, replace(self.groups, of_person=group[examples[order]])
+
     @cached_property
     def _padded(self) -> tuple[Responses, Groups, Ints]:
         """With a trace of a person for each category that a group never used, and each answer's (item, group).
 
         Otherwise that group's thresholds would run into each other, or to infinity, and the climb would not end.
         """
-        whole, groups, group = self.responses, self.groups, self.group_of_answer
+        whole, groups = self._distinct()
+        group = np.repeat(groups.of_person, whole.answered)
         exists = np.arange(self.counts.shape[2]) < whole.n_categories[:, None, None]
         item, extra, score = np.nonzero((self.counts == 0) & exists & self.enough[:, :, None])
         if item.size:
-            weights = np.ones(whole.n_persons) if whole.weights is None else whole.weights
+            assert whole.weights is not None
             whole = Responses(
                 whole.items,
                 np.append(whole.starts, whole.starts[-1] + 1 + np.arange(item.size)),
                 np.append(whole.item, item.astype(np.int16)),
                 np.append(whole.score, score.astype(np.int8)),
-                weights=np.append(weights, np.full(item.size, _TRACE)),
+                weights=np.append(whole.weights, np.full(item.size, _TRACE)),
             )
             groups = replace(groups, of_person=np.append(groups.of_person, extra.astype(np.int16)))
             group = np.append(group, extra)
