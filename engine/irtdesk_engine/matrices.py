@@ -10,10 +10,10 @@ from irtdesk_engine.progress import SILENT, Progress
 _ROWS_AT_ONCE = 256
 
 
-def bands(size: int, progress: Progress) -> Iterator[slice]:
-    for start in range(0, size, _ROWS_AT_ONCE):
+def bands(size: int, progress: Progress, rows: int = _ROWS_AT_ONCE) -> Iterator[slice]:
+    for start in range(0, size, rows):
         progress.check()
-        yield slice(start, min(start + _ROWS_AT_ONCE, size))
+        yield slice(start, min(start + rows, size))
 
 
 def summed(parts: Iterator[Floats], progress: Progress) -> Floats:
@@ -48,9 +48,11 @@ def invert(matrix: Floats, progress: Progress) -> Floats:
 
 
 def whiten(covariance: Floats, values: Floats, progress: Progress) -> Floats:
-    """L⁻¹·values, for the covariance's Cholesky factor L. Raises `LinAlgError` unless it is positive definite."""
-    both = np.hstack([covariance, values])
-    for band in bands(len(both), progress):
-        rest = both[band, band.start :] - both[: band.start, band].T @ both[: band.start, band.start :]
-        both[band, band.start :] = np.linalg.solve(np.linalg.cholesky(rest[:, : len(rest)]), rest)
-    return both[:, len(both) :]
+    """L⁻¹·values, where LLᵀ is the covariance, which is overwritten. Raises `LinAlgError` unless positive definite."""
+    white = np.empty(values.shape)
+    for band in bands(len(white), progress, _ROWS_AT_ONCE // 4):
+        earlier = covariance[: band.start, band].T
+        rest = covariance[band, band.start :] - earlier @ covariance[: band.start, band.start :]
+        root = np.linalg.inv(np.linalg.cholesky(rest[:, : len(rest)]))
+        white[band], covariance[band, band.start :] = root @ (values[band] - earlier @ white[: band.start]), root @ rest
+    return white

@@ -20,7 +20,7 @@ def test_bands_give_what_the_whole_matrix_does(size):
     assert np.array_equal(mirror(np.triu(matrix) + np.tri(size, k=-1)), matrix)
     assert np.array_equal(summed(iter([matrix.copy(), matrix]), SILENT), 2 * matrix)
     np.testing.assert_allclose(invert(matrix.copy(), SILENT), np.linalg.inv(matrix), atol=1e-13)
-    np.testing.assert_allclose(np.linalg.cholesky(matrix) @ whiten(matrix, values, SILENT), values, atol=1e-11)
+    np.testing.assert_allclose(np.linalg.cholesky(matrix) @ whiten(matrix.copy(), values, SILENT), values, atol=1e-11)
     inverse, filling = np.linalg.inv(matrix), definite(size, 2)
     np.testing.assert_allclose(inverse_information(matrix, filling), inverse @ filling @ inverse, atol=1e-12)
 

@@ -39,6 +39,17 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
+def test_the_table_of_predictions_can_be_cancelled_and_changed_without_harm():
+    result, progress = irt.cross_validate(irt.fit(simulated()), 2), irt.Progress()
+    table = result.tabulate(progress)
+    table.loc[0, ["log_density", "p0", "score"]] = 1
+    assert result.predictions.loc[0, "log_density"] == result.density.pointwise[0] < 0
+    assert result.predictions.loc[0, "p0"] == result.probabilities[0, 0] < 1
+    progress.cancel()
+    with pytest.raises(irt.Cancelled):
+        result.tabulate(progress)
+
+
 @pytest.mark.parametrize("model", irt.MODELS)
 def test_each_fold_is_predicted_from_a_fit_to_the_others(model):
     responses = plain.awkward_data(model)

@@ -109,8 +109,8 @@ def _m2(fit: Fit, progress: Progress) -> M2:
         return too_few_pairs
     rows = np.flatnonzero((tables.scores > 0) & (np.diag(tables.n)[tables.item_of_row] > 0))
     residuals, covariance, jacobian = _moments(fit, tables, rows, first, second, progress)
-    sides = (np.append(tables.item_of_row[rows], side) for side in (first, second))
-    _times_overlap(covariance, tables.sample, *sides, progress=progress)
+    one, other = (np.append(tables.item_of_row[rows], side) for side in (first, second))
+    _times_overlap(covariance, tables.sample, one, other, progress)
     progress.check()
     scale = 1 / np.sqrt(np.diag(covariance) + 1e-300)
     covariance *= scale
