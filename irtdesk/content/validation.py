@@ -84,13 +84,14 @@ def held_out_content(spec: Spec, result: CrossValidation, progress: Progress) ->
         f"Each of the {result.fold.size:,} responses was held out once, in {result.folds} folds, and predicted by "
         "refitting to the rest. The baseline knows only each item's frequencies."
     )
+    columns = [*_RESPONSES, *_chance_columns(result.answers.labels)]
     return ValidationContent(
         tiles,
         note,
         result.findings,
         Table("Cross-validation by item", items.reset_index(), _ITEMS, colours),
         gap_plot("Gain over the baseline", "Log density per response", "Item", gains, colours),
-        _table("Held-out predictions", result.predictions, [*_RESPONSES, *_chance_columns(result.answers.labels)]),
+        _table("Held-out predictions", result.tabulate(progress), columns),
     )
 
 
