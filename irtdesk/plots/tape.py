@@ -3,6 +3,7 @@
 pyqtgraph's exporters must finish on the GUI thread, and its pens and dots do not scale with a page. QPicture is no
 help, since it holds the GIL while it plays."""
 
+import atexit
 from functools import cache
 from typing import Any
 
@@ -33,6 +34,8 @@ def record(look: Look) -> list[tuple[QRectF, list[Stroke]]]:
 
 @cache
 def _stage() -> tuple[Any, Panel]:
+    # Once Python is shutting down, PySide leaves weak references to what it frees, and pyqtgraph holds many.
+    atexit.register(_stage.cache_clear)
     view = pg.GraphicsView()
     return view, Panel(view.scene())
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -34,12 +35,19 @@ sys.exit(application.run(example="maths"))
 
 
 def python(*words):
-    return subprocess.run([sys.executable, *words], capture_output=True, text=True, timeout=300)
+    """Memory is spoilt as it is freed, so that any later use of it shows."""
+    spoiling = {**os.environ, "PYTHONMALLOC": "debug"}
+    return subprocess.run([sys.executable, *words], capture_output=True, text=True, timeout=300, env=spoiling)
 
 
 def test_the_window_shows_before_the_engine_is_imported_and_then_opens_its_file(tmp_path):
     done = python("-c", LAUNCH, str(tmp_path))
     assert (done.returncode, done.stdout.split()[:1]) == (0, ["787"]), done.stderr
+
+
+def test_a_command_that_draws_pictures_ends_cleanly(tmp_path):
+    done = python("-m", "irtdesk", "fit", str(EXAMPLES["maths"].path), "--out", str(tmp_path / "report.html"))
+    assert (done.returncode, (tmp_path / "report.html").is_file()) == (0, True), done.stderr
 
 
 def test_self_test_saves_a_picture_of_each_page(tmp_path):
